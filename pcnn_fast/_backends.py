@@ -1,0 +1,100 @@
+"""The table of back ends. A back end is a module of kernels, and every one gives the same results."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
+
+import numpy as np
+
+from pcnn_fast._checks import check_choice
+from pcnn_fast_ext import runtime
+
+_chosen: ContextVar[str | None] = ContextVar("pcnn_fast_backend", default=None)
+
+
+def _built() -> list[str]:
+    return [name for name in runtime.RUNS if find_spec(f"pcnn_fast_ext.{name}")]
+
+
+def backends() -> list[str]:
+    """The back ends usable on this machine, fastest first.
+
+    Returns
+    -------
+    list of str
+        Those of ``"avx512"``, ``"avx2"`` and ``"baseline"`` that were built and that the CPU runs, then ``"numpy"``.
+
+    Examples
+    --------
+    >>> import pcnn_fast as pf
+    >>> pf.backends()[-2:]
+    ['baseline', 'numpy']
+    """
+    # Baseline is listed even if missing, so that a broken install fails instead of running slowly.
+    return [name for name in _built() if runtime.RUNS[name] and name != "baseline"] + ["baseline", "numpy"]
+
+
+@cache
+def _default() -> str:
+    return check_choice("PCNN_FAST_BACKEND", os.environ.get("PCNN_FAST_BACKEND") or backends()[0], backends())
+
+
+@cache
+def _load(name: str) -> ModuleType:
+    return import_module("pcnn_fast.reference" if name == "numpy" else f"pcnn_fast_ext.{name}")
+
+
+def current_backend() -> str:
+    """The name of the back end that calls from this thread use."""
+    return _chosen.get() or _default()
+
+
+def kernels() -> ModuleType:
+    return _load(_chosen.get() or _default())
+
+
+def use_backend(name: str) -> AbstractContextManager[None]:
+    """Run the calls in a ``with`` block on another back end.
+
+    The choice holds for the calling thread or task alone. The variable ``PCNN_FAST_BACKEND`` sets the default.
+
+    Parameters
+    ----------
+    name : str
+        One of `backends`.
+
+    Examples
+    --------
+    >>> import pcnn_fast as pf
+    >>> with pf.use_backend("numpy"):
+    ...     pf.noise_count([[0, 0], [0, 1]])
+    NoiseCount(salt=1, pepper=0)
+    """
+    return _using(check_choice("name", name, backends()))
+
+
+@contextmanager
+def _using(name: str) -> Iterator[None]:
+    token = _chosen.set(name)
+    try:
+        yield
+    finally:
+        _chosen.reset(token)
+
+
+def show_config() -> None:
+    """Print what was built, and what is in use."""
+    from importlib.metadata import version
+
+    print(f"pcnn_fast {version('pcnn-fast')}, numpy {np.__version__}, Python {sys.version.split()[0]}")
+    print(f"compiler:  {runtime.COMPILER}")
+    print(f"built:     {', '.join(_built())}")
+    print(f"usable:    {', '.join(backends())}")
+    print(f"in use:    {current_backend()}")
+    print(f"OpenMP:    {f'up to {runtime.max_threads()} threads' if runtime.OPENMP else 'not built, so one thread'}")

@@ -1,0 +1,25 @@
+"""How many threads a kernel gets."""
+
+import os
+
+from pcnn_fast._checks import check_integer
+from pcnn_fast_ext import runtime
+
+MAX_THREADS = 1024
+
+# Waking a thread can take 0.1 ms, so each needs several times that much to do.
+MIN_NANOSECONDS_PER_THREAD = 300_000
+
+# GNU OpenMP hangs in a child that was forked while the parent had a pool of threads.
+os.register_at_fork(before=runtime.release_threads)
+
+
+def count_threads(n_threads: int | None, nanoseconds: float, parts: int) -> int:
+    """Threads for a job of about `nanoseconds` on one, which splits into at most `parts`.
+
+    `n_threads` is the caller's limit. None reads OpenMP's at each call, which threadpoolctl and joblib rely on.
+    """
+    limit = runtime.max_threads() if n_threads is None else check_integer("n_threads", n_threads, 1, MAX_THREADS)
+    if not runtime.OPENMP or nanoseconds < 2 * MIN_NANOSECONDS_PER_THREAD:
+        return 1
+    return max(1, min(limit, parts, int(nanoseconds / MIN_NANOSECONDS_PER_THREAD)))

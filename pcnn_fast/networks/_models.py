@@ -1,0 +1,239 @@
+"""The models. In their equations S is the stimulus, Y the pulses, and K(Y) is ``correlate(Y, weights)``."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pcnn_fast._checks import check_choice, check_finite
+from pcnn_fast._circuit import STANDARD_WEIGHTS, Beta, Circuit
+from pcnn_fast.networks._automatic import from_statistics, statistics
+from pcnn_fast.networks._network import Network
+from pcnn_fast.networks._parameters import MAX_PARAMETER, decay
+from pcnn_fast.networks._run import as_stimulus
+
+
+@dataclass(frozen=True, eq=False)
+class SPCNN(Network):
+    """The simplified PCNN. See `Network` for its outputs and shared options.
+
+    One step is::
+
+        U     = exp(-alpha_f) * U + S * (1 + (beta * v_link) * K(Y))
+        Y     = U > theta
+        theta = exp(-alpha_theta) * theta + v_theta * Y
+
+    Parameters
+    ----------
+    alpha_f, alpha_theta : float
+        How fast the activity and the threshold decay. They may be negative, down to -700.
+    beta : float or (H, W) array_like
+        The linking strength: how much firing neighbours raise a neuron's activity.
+    v_theta : float
+        What a pulse adds to the threshold.
+    v_link : float, optional
+        The linking amplitude; 1 / sum(weights) by default.
+
+    Examples
+    --------
+    >>> import pcnn_fast as pf
+    >>> from skimage import data
+    >>> pf.SPCNN(1.1, 1.4, 1.2, 2.7).firing_counts(data.coins(), 110).shape
+    (303, 384)
+    """
+
+    alpha_f: float
+    beta: Beta
+    alpha_theta: float
+    v_theta: float
+    _: KW_ONLY
+    v_link: float | None = None
+    theta0: float = 1.0
+
+    _variables = ("U",)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.v_link is None and self.weights is not STANDARD_WEIGHTS:
+            total = np.sum(self.weights)
+            if abs(total) <= max(1e-12 * np.abs(self.weights).sum(), 1 / MAX_PARAMETER):
+                raise ValueError(f"v_link must be given when the weights sum to 0; got None and a sum of {total:g}")
+
+    def _neuron(self) -> Circuit:
+        v_link = 1 / float(np.sum(self.weights)) if self.v_link is None else self.v_link
+        return Circuit("spcnn", decay(self.alpha_theta), self.v_theta, self.beta * v_link, decay(self.alpha_f))
+
+    @classmethod
+    def from_image(cls, image: ArrayLike, *, rule: Literal["chen", "yin"] = "chen") -> Self:
+        """Set the parameters from an image's standard deviation, maximum and Otsu threshold.
+
+        Parameters
+        ----------
+        image : (H, W) array_like
+            The stimulus. For a sub-band of a transform, pass its magnitude.
+        rule : {"chen", "yin"}
+            Chen and others (2011), for segmentation, or Yin and others (2019), the PA-PCNN of image fusion.
+
+        Examples
+        --------
+        >>> import pcnn_fast as pf
+        >>> from skimage import data
+        >>> round(pf.SPCNN.from_image(data.coins()).beta, 3)
+        0.226
+        """
+        yin = check_choice("rule", rule, ("chen", "yin")) == "yin"
+        stimulus = as_stimulus(image)
+        check_finite("image", stimulus)
+        with np.errstate(all="ignore"):
+            parameters = from_statistics(*statistics(stimulus), base_ten=yin)
+        return cls(*parameters, v_link=1.0, theta0=float(yin))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PCNN(Network):
+    """The standard PCNN. See `Network` for its outputs and shared options.
+
+    With M(Y) for ``correlate(Y, feeding_weights)``, one step is::
+
+        F     = exp(-alpha_f) * F + v_f * M(Y) + S
+        L     = exp(-alpha_l) * L + v_l * K(Y)
+        Y     = F * (1 + beta * L) > theta
+        theta = exp(-alpha_theta) * theta + v_theta * Y
+
+    Examples
+    --------
+    >>> import pcnn_fast as pf
+    >>> pf.PCNN(v_theta=2).time_signature([[0.9, 0.3, 0.1]], 4)
+    array([3, 1, 1, 2])
+    """
+
+    alpha_f: float = 0.1
+    alpha_l: float = 1.0
+    alpha_theta: float = 0.1
+    v_f: float = 0.5
+    v_l: float = 0.2
+    v_theta: float = 20.0
+    beta: Beta = 0.1
+    feeding_weights: ArrayLike = STANDARD_WEIGHTS
+
+    _variables = ("F", "L")
+
+    def _neuron(self) -> Circuit:
+        return Circuit(
+            "pcnn",
+            decay(self.alpha_theta),
+            self.v_theta,
+            self.beta,
+            decay(self.alpha_f),
+            decay(self.alpha_l),
+            self.v_f,
+            self.v_l,
+        )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CCNN(PCNN):
+    """The continuous-coupled network: a `PCNN` whose threshold follows a sigmoid.
+
+    With U = F * (1 + beta * L), the last two lines of a step become::
+
+        p     = 1 / (1 + exp(theta - U));  Y = p > 0.5
+        theta = exp(-alpha_theta) * theta + v_theta * p
+
+    The compiled back ends agree with each other exactly, and with numpy's exp to a few units in the last place.
+
+    Examples
+    --------
+    >>> import pcnn_fast as pf
+    >>> pf.CCNN(v_theta=2).time_signature([[0.9, 0.3, 0.1]], 4)
+    array([3, 2, 1, 1])
+    """
+
+    def _neuron(self) -> Circuit:
+        return super()._neuron()._replace(model="ccnn")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SCM(Network):
+    """The spiking cortical model (Zhan and others, 2009). See `Network` for its outputs and shared options.
+
+    One step is::
+
+        U     = f * U + S * (1 + K(Y))
+        Y     = U > theta
+        theta = g * theta + v_theta * Y
+
+    Examples
+    --------
+    >>> import pcnn_fast as pf
+    >>> pf.SCM().first_firing([[0.9, 0.6, 0.1]], 30)
+    array([[ 2,  3, 20]], dtype=int32)
+    """
+
+    f: float = 0.2
+    g: float = 0.9
+    v_theta: float = 20.0
+    weights: ArrayLike = ((0.1091, 0.1409, 0.1091), (0.1409, 0.0, 0.1409), (0.1091, 0.1409, 0.1091))
+    theta0: float = 0.9
+
+    _variables = ("U",)
+
+    def _neuron(self) -> Circuit:
+        return Circuit("spcnn", self.g, self.v_theta, 1.0, self.f)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ICM(Network):
+    """The intersecting cortical model. See `Network` for its outputs and shared options.
+
+    One step is::
+
+        F     = f * F + K(Y) + S
+        Y     = F > theta
+        theta = g * theta + h * Y
+
+    Examples
+    --------
+    >>> import pcnn_fast as pf
+    >>> pf.ICM().firing_counts([[0.9, 0.3, 0.1]], 100)
+    array([[15, 13, 10]], dtype=int32)
+    """
+
+    f: float = 0.9
+    g: float = 0.8
+    h: float = 20.0
+
+    _variables = ("F",)
+
+    def _neuron(self) -> Circuit:
+        return Circuit("icm", self.g, self.h, f_decay=self.f)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class UnitLinking(Network):
+    """The unit-linking PCNN (Gu and others, 2002). See `Network` for its outputs and shared options.
+
+    With L = 1 where a neighbour with a non-zero weight fired, and 0 elsewhere, one step is::
+
+        Y     = S * (1 + beta * L) > theta
+        theta = theta - delta + v_theta * Y
+
+    By default the threshold falls from white to black in 100 steps, in which each neuron fires at most once.
+
+    Examples
+    --------
+    >>> import pcnn_fast as pf
+    >>> pf.UnitLinking(delta=0.1).first_firing([[0.95, 0.75, 0.15]], 12)
+    array([[ 2,  3, 10]], dtype=int32)
+    """
+
+    beta: Beta = 0.1
+    delta: float = 0.01
+    v_theta: float = 20.0
+    theta0: float = 1.0
+
+    _variables = ()
+
+    def _neuron(self) -> Circuit:
+        return Circuit("unit_linking", v_theta=self.v_theta, beta=self.beta, delta=self.delta)

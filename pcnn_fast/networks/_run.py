@@ -1,0 +1,82 @@
+"""The one call into the networks' kernel."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from pcnn_fast._backends import kernels
+from pcnn_fast._checks import check_integer, check_memory, matrix, refuse_not_finite
+from pcnn_fast._circuit import Circuit, Output, Variables
+from pcnn_fast._threads import count_threads
+
+MAX_STEPS = 2**31 - 1  # so that int32 counts cannot wrap around
+
+_KERNEL_DTYPES = frozenset(map(np.dtype, (np.uint8, np.uint16, np.float32, np.float64)))
+
+
+def check_steps(name: str, n_steps: int) -> int:
+    return check_integer(name, n_steps, 0, MAX_STEPS)
+
+
+def as_stimulus(image: ArrayLike) -> NDArray[Any]:
+    """The image in a dtype that kernels read: uint8 and uint16, which they scale, or float32 and float64."""
+    array = matrix("image", image)
+    if array.dtype in _KERNEL_DTYPES and array.flags.aligned:
+        return array
+    dtype = array.dtype.newbyteorder("=")
+    if dtype not in _KERNEL_DTYPES:
+        if dtype.kind in "iu":
+            raise TypeError(
+                f"image must be bool, uint8, uint16 or floating point; got {dtype}, which has no natural scale. "
+                "Divide it by the value of white, as in image / 255"
+            )
+        dtype = np.dtype(np.uint8 if dtype.kind == "b" else np.float64)
+    check_memory(f"image of shape {array.shape}", array.size, dtype.itemsize)
+    with np.errstate(over="ignore"):
+        return np.multiply(array, 255, dtype=dtype) if array.dtype.kind == "b" else array.astype(dtype)
+
+
+def working_dtype(stimulus: NDArray[Any]) -> type[np.floating[Any]]:
+    return np.float32 if stimulus.dtype == np.float32 else np.float64
+
+
+def check_shapes(circuit: Circuit, shape: tuple[int, ...]) -> None:
+    if not isinstance(circuit.beta, float) and circuit.beta.shape != shape:
+        raise ValueError(f"beta must be a number or have the image's shape {shape}; got shape {circuit.beta.shape}")
+
+
+def run(
+    circuit: Circuit,
+    stimulus: NDArray[Any],
+    variables: Variables,
+    pulses: NDArray[np.bool_] | None,
+    n_steps: int,
+    output: Output | None,
+    *,
+    keep_state: bool = False,
+    n_threads: int | None = None,
+) -> tuple[Any, Any]:
+    """Return the output and, if kept, the new (variables, pulses). The arguments stay as they are.
+
+    `variables` are theta and then the model's others, in the working dtype, each 0-D or of the image's shape.
+    """
+    height, width = stimulus.shape
+    check_shapes(circuit, stimulus.shape)
+    # Beyond this many bands, most of a thread's work would be the halo that it shares with the next.
+    n_bands = min(height, 2 * height // (n_steps * circuit.radius[0]))
+    threads = count_threads(n_threads, 0.3 * stimulus.size * (n_steps + 2) * circuit.radius[0], n_bands)
+
+    state_bytes = variables[0].itemsize * (len(variables) + 2)
+    rows_in_work = min(height, (n_steps + 1) * circuit.radius[0] + 64)
+    n_bytes = threads * rows_in_work * (width + 128) * state_bytes + keep_state * stimulus.size * state_bytes
+    if output == "time_signature":
+        n_bytes += 8 * n_steps * (threads + 1)
+    elif output:
+        n_bytes += stimulus.size * (n_steps if output == "pulses" else 4)
+    check_memory(f"{output or 'the state'} for n_steps={n_steps} and an image of shape {stimulus.shape}", n_bytes)
+
+    result = kernels().run_network(circuit, stimulus, variables, pulses, n_steps, output, keep_state, threads)
+    if result is None:
+        refuse_not_finite("image", stimulus)
+    return result

@@ -1,0 +1,185 @@
+"""Running a swarm on an objective."""
+
+import reprlib
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from pcnn_fast._checks import check_callable, check_flag, check_integer, real_array
+from pcnn_fast.optimize._swarm import Array, Method, Seed, Swarm
+
+if TYPE_CHECKING:
+    from scipy.optimize import Bounds, OptimizeResult
+
+Map = Callable[[Callable[[Array], Any], Iterable[Array]], Iterable[Any]]
+
+MAX_WORKERS = 1024
+
+
+def search(
+    swarm: Swarm,
+    evaluate: Callable[[Array], ArrayLike],
+    callback: Callable[[Any], Any] | None,
+    report: Callable[[], Any],
+) -> bool:
+    """Run a swarm until it is done, passing `report()` to the callback. Return whether that stopped it early."""
+    while not swarm.done:
+        swarm.tell(evaluate(swarm.ask()))
+        if callback is not None:
+            try:
+                stop = callback(report())
+            except StopIteration:
+                stop = True
+            if stop:
+                return not swarm.done
+    return False
+
+
+def minimize(
+    fun: Callable[..., Any],
+    bounds: "ArrayLike | Bounds",
+    *,
+    args: tuple[Any, ...] = (),
+    method: Method = "glgsa",
+    n_agents: int = 30,
+    max_iter: int = 1000,
+    g0: float | None = None,
+    alpha: float = 20.0,
+    lam: float = 1.0,
+    patience: int | None = None,
+    tol: float = 0.0,
+    x0: ArrayLike | None = None,
+    vectorized: bool = False,
+    workers: int | Map = 1,
+    rng: Seed = None,
+    callback: Callable[["OptimizeResult"], Any] | None = None,
+    n_threads: int | None = None,
+) -> "OptimizeResult":
+    """Minimise a function in a box with a swarm. The vocabulary is that of `scipy.optimize.differential_evolution`.
+
+    Parameters
+    ----------
+    fun : callable
+        ``fun(x, *args)``, where x is a copy of shape (D,) that lies within the bounds. It returns one number.
+        NaN and infinite values rank last.
+    bounds : sequence of (low, high) or scipy.optimize.Bounds
+        Finite, with low <= high.
+    args : tuple
+        More arguments for `fun`.
+    method : {"glgsa", "ggsa", "gsa", "pso"}
+        Gravitational search led by the best point (linearly, or cubically), without it, or a particle swarm.
+    n_agents, max_iter : int
+        A run makes ``n_agents * max_iter`` evaluations. Gravity fades over `max_iter` generations, so a longer run
+        does not begin like a shorter one.
+    g0 : float, optional
+        The first gravitational constant, in the problem's units; the paper uses 100. By default the box is scaled to
+        a unit cube and g0 is 5, which suits a box of any size and shape.
+    alpha : float
+        Gravity is ``g0 * exp(-alpha * t / max_iter)`` in generation t.
+    lam : float
+        GLGSA's lambda: gravity is weighted by ``lam - t / max_iter``.
+    patience : int, optional
+        Stop once the best value has moved no more than `tol` over this many generations.
+    tol : float
+        See `patience`.
+    x0 : (D,) array_like, optional
+        A point to start the first agent at.
+    vectorized : bool
+        Whether `fun` takes a whole generation, of shape (D, N), and returns shape (N,).
+    workers : int or callable
+        Processes to evaluate in (-1 for every core), for which `fun` must be picklable; or a function like `map`.
+    rng : int or numpy.random.Generator, optional
+        A seed gives the same bits on every back end and thread count.
+    callback : callable, optional
+        Gets the result so far after each generation, and stops the run by returning True or raising StopIteration.
+    n_threads : int, optional
+        The most threads for the force; OpenMP's limit by default.
+
+    Returns
+    -------
+    scipy.optimize.OptimizeResult
+        ``x``, ``fun``, ``nit``, ``nfev``, ``message``; ``history``, the best value found up to each generation; and
+        ``success``, which is False if the callback stopped the run or no value was finite.
+
+    Examples
+    --------
+    >>> import pcnn_fast as pf
+    >>> result = pf.minimize(lambda x: (x[0] - 1) ** 2 + abs(x[1] + 2), [(-5, 5), (-5, 5)], rng=0)
+    >>> result.x.round(3)
+    array([ 1., -2.])
+    """
+    check_callable("fun", fun)
+    if callback is not None:
+        check_callable("callback", callback)
+    if not isinstance(args, tuple | list):
+        raise TypeError(f"args must be a tuple, such as (value,); got {reprlib.repr(args)}")
+    if not callable(workers) and check_integer("workers", workers, -1, MAX_WORKERS) == 0:
+        raise ValueError("workers must be a positive count, -1 or a function like map; got 0")
+    if check_flag("vectorized", vectorized) and workers != 1:
+        raise ValueError(f"workers must be 1 when vectorized is True; got {reprlib.repr(workers)}")
+    swarm = Swarm(
+        bounds,
+        method=method,
+        n_agents=n_agents,
+        max_iter=max_iter,
+        g0=g0,
+        alpha=alpha,
+        lam=lam,
+        patience=patience,
+        tol=tol,
+        x0=x0,
+        rng=rng,
+        n_threads=n_threads,
+    )
+
+    with ExitStack() as stack:
+        if vectorized:
+            evaluate = partial(_evaluate_together, fun, args)
+        else:
+            mapper = workers if callable(workers) else _serial_map if workers == 1 else _process_map(workers, stack)
+            evaluate = partial(_evaluate_each, mapper, partial(_call, fun, args))
+        stopped = search(swarm, evaluate, callback, swarm.result)
+    result = swarm.result()
+    if stopped:
+        result.message = "The callback stopped the run."
+    return result
+
+
+def _call(fun: Callable[..., Any], args: tuple[Any, ...], x: Array) -> Any:
+    return fun(x, *args)
+
+
+def _serial_map(function: Callable[[Array], Any], points: Iterable[Array]) -> list[Any]:
+    return [function(point) for point in points]  # the built-in map would take the objective's StopIteration as its end
+
+
+def _process_map(workers: int, stack: ExitStack) -> Map:
+    from concurrent.futures import ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(None if workers == -1 else workers)
+    stack.callback(pool.shutdown, cancel_futures=True)
+    return pool.map
+
+
+def _evaluate_together(fun: Callable[..., Any], args: tuple[Any, ...], points: Array) -> NDArray[Any]:
+    values = real_array("the result of fun", fun(points.T, *args))
+    if values.shape != points.shape[:1]:
+        raise ValueError(
+            f"fun must return shape {points.shape[:1]} for x of shape {points.T.shape}; got {values.shape}"
+        )
+    return values
+
+
+def _evaluate_each(mapper: Map, function: Callable[[Array], Any], points: Array) -> list[Any]:
+    return [value if isinstance(value, float) else _one_number(value) for value in mapper(function, points)]
+
+
+def _one_number(value: Any) -> float:
+    array = real_array("the result of fun", value)
+    if array.size != 1:
+        raise ValueError(f"fun must return one number unless vectorized is True; got shape {array.shape}")
+    return float(array.item())

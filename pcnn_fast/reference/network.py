@@ -1,0 +1,50 @@
+"""The networks' recurrence and outputs."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pcnn_fast._circuit import Circuit, Output, Variables
+from pcnn_fast.reference.neurons import MODELS, Pulses
+
+
+@np.errstate(all="ignore")  # growing states overflow, and then compare as IEEE 754 says
+def run_network(
+    circuit: Circuit,
+    image: NDArray[Any],
+    variables: Variables,
+    pulses: Pulses | None,
+    n_steps: int,
+    output: Output | None,
+    keep_state: bool,
+    n_threads: int,
+) -> tuple[NDArray[Any] | None, tuple[Variables, Pulses] | None] | None:
+    """Take `n_steps` steps. Return the output and, if kept, the state; or None if the image is not finite."""
+    s = image / np.iinfo(image.dtype).max if image.dtype.kind == "u" else image
+    if not np.isfinite(s).all():
+        return None
+    if not isinstance(circuit.beta, float):
+        circuit = circuit._replace(beta=circuit.beta.astype(s.dtype))
+    y = np.zeros(s.shape, bool) if pulses is None else pulses
+    variables = tuple(np.broadcast_to(variable, s.shape) for variable in variables)
+
+    result: NDArray[Any]
+    if output == "pulses":
+        result = np.empty((n_steps, *s.shape), bool)
+    elif output == "time_signature":
+        result = np.empty(n_steps, np.int64)
+    else:
+        result = np.zeros(s.shape, np.int32)
+
+    for step in range(n_steps):
+        y, variables = MODELS[circuit.model](circuit, s, y, *variables)
+        if output == "pulses":
+            result[step] = y
+        elif output == "time_signature":
+            result[step] = np.count_nonzero(y)
+        elif output == "firing_counts":
+            result += y
+        elif output == "first_firing":
+            result[y & (result == 0)] = step + 1
+    return result if output else None, (variables, y) if keep_state else None

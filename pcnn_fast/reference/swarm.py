@@ -1,0 +1,48 @@
+"""One generation of a gravitational search (Eq. 12-23)."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pcnn_fast.reference.draws import draw, uniforms
+from pcnn_fast.reference.force import Array, pull
+
+WEIGHT_STREAM, INERTIA_STREAM = 1, 2
+
+
+def weigh_agents(values: Array) -> tuple[NDArray[np.int64], Array]:
+    """The agents' order from best to worst, and their masses. What is not finite comes last, and has none."""
+    finite = np.isfinite(values)
+    masses = np.zeros(len(values))
+    if finite.any():
+        halves = values[finite] / 2  # so that differences cannot overflow
+        span = halves.min() - halves.max()
+        masses[finite] = (halves - halves.max()) / span if span else 1
+        masses /= np.cumsum(masses)[-1]  # cumsum adds in order
+    return np.argsort(np.where(finite, values, np.inf), kind="stable"), masses
+
+
+def move_swarm(
+    positions: Array,
+    velocities: Array,
+    values: Array,
+    leader: Array,
+    box: Array,
+    n_attractors: int,
+    gravitation: float,
+    c1: float,
+    c2: float,
+    key: int,
+    generation: int,
+    n_threads: int,
+) -> None:
+    """Update the positions and velocities in place. `box` is (low, high)."""
+    n = len(positions)
+    order, masses = weigh_agents(values)
+
+    def weights(some: slice) -> Array:
+        return draw(key, WEIGHT_STREAM, generation, np.arange(n_attractors)[some, None] * n + np.arange(n))
+
+    accelerations = gravitation * pull(positions, masses, order[:n_attractors], weights)
+    inertia = uniforms(key, INERTIA_STREAM, generation, positions.shape)
+    velocities[:] = inertia * velocities + c1 * accelerations + c2 * (leader - positions)
+    np.clip(positions + velocities, *box, out=positions)

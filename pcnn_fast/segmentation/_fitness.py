@@ -1,0 +1,86 @@
+"""The first paper's measures of one mask."""
+
+from typing import NamedTuple
+
+from numpy.typing import ArrayLike
+
+from pcnn_fast._backends import kernels
+from pcnn_fast._checks import check_memory
+from pcnn_fast._levels import Range, as_mask, grey_levels
+from pcnn_fast._threads import count_threads
+
+
+class NoiseCount(NamedTuple):
+    """The lone pixels of a mask."""
+
+    salt: int
+    pepper: int
+
+
+class Fitness(NamedTuple):
+    """The paper's fitness and the three terms that it is the mean of. Each is at most 1."""
+
+    total: float
+    cep: float
+    em: float
+    nc: float
+
+
+def noise_count(mask: ArrayLike, *, n_threads: int | None = None) -> NoiseCount:
+    """Count the pixels that differ from all eight neighbours. Outside the mask is False.
+
+    Parameters
+    ----------
+    mask : (H, W) array_like
+        bool, or 0 and one other value.
+    n_threads : int, optional
+        The most threads to use; OpenMP's limit by default.
+
+    Returns
+    -------
+    NoiseCount
+        ``salt``, the lone True pixels, and ``pepper``, the lone False ones.
+
+    Examples
+    --------
+    >>> import pcnn_fast as pf
+    >>> pf.noise_count([[1, 1, 1, 0, 0], [1, 0, 1, 0, 1], [1, 1, 1, 0, 0]])
+    NoiseCount(salt=1, pepper=1)
+    """
+    array = as_mask(mask)
+    height, width = array.shape
+    check_memory("mask", height, width // 8 + 4)
+    return NoiseCount(*kernels().noise_count(array, count_threads(n_threads, 0.05 * array.size, height)))
+
+
+def fitness(image: ArrayLike, mask: ArrayLike, *, in_range: Range | None = None) -> Fitness:
+    """The first paper's fitness of a two-class mask.
+
+    Parameters
+    ----------
+    image : (H, W), (H, W, 3) or (H, W, 4) array_like
+        Grey, RGB or RGBA, of any real dtype.
+    mask : (H, W) array_like
+        bool, or 0 and one other value.
+    in_range : (float, float), optional
+        The intensities of black and white. By default bool, uint8, uint16 and floats within 0..1 have their natural
+        range, and anything else is stretched.
+
+    Returns
+    -------
+    Fitness
+        ``total`` is the mean of ``cep`` (low cross entropy between the levels and their class means), ``em`` (the
+        share of the image's edges that the mask has too) and ``nc`` (few lone pixels).
+
+    Examples
+    --------
+    >>> import pcnn_fast as pf
+    >>> from skimage import data
+    >>> image = data.camera()
+    >>> round(pf.fitness(image, image > 100).total, 3)
+    0.737
+    """
+    levels = grey_levels(image, in_range)
+    array = as_mask(mask, levels.shape)
+    check_memory(f"image of shape {levels.shape}", len(levels), 8 * levels.shape[1] + 80)
+    return Fitness(*kernels().Scorer(levels, "paper").fitness(array))

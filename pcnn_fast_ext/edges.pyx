@@ -1,0 +1,140 @@
+# Thinned Sobel edges: of grey levels in integers, and of a packed mask in logic on its bits.
+
+cdef enum:
+    STRENGTH_BITS = 4
+    EDGE_MASKS = STRENGTH_BITS + 3  # of scratch: the strength, two orientations, and the mask with its border
+
+
+def find_edges(levels):
+    """The edges of contiguous grey levels."""
+    cdef Py_ssize_t y, height = levels.shape[0], width = levels.shape[1], pitch = width + 2
+    edges = np.empty((height, width), bool)
+    cdef Scratch scratch = Scratch(sizeof(int32_t) * ((height + 2) * pitch + 2 * pitch))
+    cdef const uint8_t* grey = <uint8_t*>address_of(levels)
+    cdef uint8_t* marks = <uint8_t*>address_of(edges)
+    cdef int32_t* columns = <int32_t*>scratch.start
+    cdef int32_t* strength = columns + 3 * pitch + 1  # with a frame of zeros
+    cdef int64_t total = 0
+    with nogil:
+        memset(strength - pitch - 1, 0, pitch * sizeof(int32_t))
+        memset(strength + height * pitch - 1, 0, pitch * sizeof(int32_t))
+        for y in range(height):
+            total += sobel_row(
+                grey + max(y - 1, 0) * width, grey + y * width, grey + min(y + 1, height - 1) * width, width,
+                columns + 1, columns + pitch + 1, strength + y * pitch, marks + y * width,
+            )
+        for y in range(height):
+            thin_row(strength + y * pitch, pitch, width, 4 * total // (height * width), marks + y * width)
+    return edges
+
+
+cdef int64_t sobel_row(
+    const uint8_t* above, const uint8_t* here, const uint8_t* below, Py_ssize_t width,
+    int32_t* sums, int32_t* differences, int32_t* strength, uint8_t* orientation,
+) noexcept nogil:
+    """Fill in gx² + gy², and whether |gx| >= |gy| (bit 0) and |gy| >= |gx| (bit 1). Return the total strength."""
+    cdef Py_ssize_t x, before = -1
+    cdef int32_t gx, gy
+    cdef int64_t total = 0
+    for x in range(width):
+        sums[x] = above[x] + 2 * here[x] + below[x]
+        differences[x] = below[x] - above[x]
+    sums[before], differences[before], strength[before] = sums[0], differences[0], 0
+    sums[width], differences[width], strength[width] = sums[width - 1], differences[width - 1], 0
+    for x in range(width):
+        gx, gy = sums[x + 1] - sums[x - 1], differences[x - 1] + 2 * differences[x] + differences[x + 1]
+        strength[x] = gx * gx + gy * gy
+        orientation[x] = (gx * gx >= gy * gy) | (gy * gy >= gx * gx) << 1
+    for x in range(width):
+        total += strength[x]
+    return total
+
+
+cdef void thin_row(const int32_t* b, Py_ssize_t pitch, Py_ssize_t width, int32_t cutoff, uint8_t* marks) noexcept nogil:
+    cdef Py_ssize_t x
+    cdef int32_t across, down
+    for x in range(width):
+        across, down = (b[x - 1] <= b[x]) & (b[x] > b[x + 1]), (b[x - pitch] <= b[x]) & (b[x] > b[x + pitch])
+        marks[x] = (b[x] > cutoff) & ((marks[x] & across) | (marks[x] >> 1 & down))
+
+
+# A small number for each pixel, with one vector for each of its bits.
+ctypedef struct TwoBits:
+    u64v low, high
+
+
+cdef inline TwoBits add_three(u64v a, u64v b, u64v c) noexcept nogil:
+    return TwoBits(a ^ b ^ c, (a & b) | ((a ^ b) & c))
+
+
+cdef inline TwoBits distance(TwoBits a, TwoBits b, u64v* a_is_less) noexcept nogil:
+    cdef u64v odd = a.low ^ b.low, far = a.high ^ b.high
+    a_is_less[0] = (far & b.high) | (~far & odd & b.low)
+    return TwoBits(odd, far & ~(odd & (a.low ^ a.high)))
+
+
+cdef inline u64v is_greater(u64v a, u64v b, u64v lower_bits_are) noexcept nogil:
+    return (a & ~b) | (~(a ^ b) & lower_bits_are)
+
+
+cdef void replicate_border(const Packing* packing, const uint8_t* mask, uint8_t* framed) noexcept nogil:
+    cdef Py_ssize_t y, pitch = packing.pitch
+    memcpy(framed, mask, packing.size)
+    memcpy(framed - pitch, mask, pitch)
+    memcpy(framed + packing.height * pitch, mask + (packing.height - 1) * pitch, pitch)
+    for y in range(-1, packing.height + 1):
+        set_bit(framed + y * pitch, -1, get_bit(framed + y * pitch, 0))
+        set_bit(framed + y * pitch, packing.width, get_bit(framed + y * pitch, packing.width - 1))
+
+
+cdef int64_t count_matching_edges(
+    const Packing* packing, const uint8_t* mask, const uint8_t* inside, const uint8_t* edges, uint8_t* scratch
+) noexcept nogil:
+    """How many of `edges` are edges of the mask too.
+
+    With u = (gx + gy) / 2 and v = (gx - gy) / 2, each a difference of two sums of three pixels, half the strength
+    is u² + v², at most 10, and |gx| >= |gy| where u v >= 0.
+    """
+    cdef Py_ssize_t at, bit, pitch = packing.pitch, stride = packing.stride, size = packing.size
+    cdef uint8_t* across = scratch + STRENGTH_BITS * stride
+    cdef uint8_t* down = across + stride
+    cdef uint8_t* framed = down + stride
+    cdef u64v[STRENGTH_BITS] strength, cutoff
+    cdef u64v u_negative, v_negative, diagonal, opposite, u_two, v_two, total = splat_u64(0)
+    cdef Neighbours n
+    cdef TwoBits u, v
+
+    replicate_border(packing, mask, framed)
+    for at from 0 <= at < size by VECTOR_BYTES:
+        n = neighbours_of(framed + at, pitch)
+        u = distance(add_three(n.east, n.south_east, n.south), add_three(n.west, n.north_west, n.north), &u_negative)
+        v = distance(add_three(n.east, n.north_east, n.north), add_three(n.west, n.south_west, n.south), &v_negative)
+        u_two, v_two = u.high & ~u.low, v.high & ~v.low
+        strength[0], strength[1], strength[2] = u.low ^ v.low, u.low & v.low, u_two ^ v_two
+        strength[3] = (u.high & u.low) | (v.high & v.low) | (u_two & v_two)
+        for bit in range(STRENGTH_BITS):
+            strength[bit] &= load_u64(inside + at)
+            store_u64(scratch + bit * stride + at, strength[bit])
+            total += bit_counts(strength[bit]) << bit
+        diagonal, opposite = ~((u.low | u.high) & (v.low | v.high)), u_negative ^ v_negative
+        store_u64(across + at, diagonal | ~opposite)
+        store_u64(down + at, diagonal | opposite)
+
+    cdef int64_t level = min(4 * <int64_t>sum_lanes(total) // (packing.height * packing.width), 15)
+    cdef u64v b, strong, under_west, over_east, under_north, over_south, ridge
+    cdef const uint8_t* plane
+    for bit in range(STRENGTH_BITS):
+        cutoff[bit] = splat_u64(-(level >> bit & 1))
+    total = splat_u64(0)
+    for at from 0 <= at < size by VECTOR_BYTES:
+        strong = under_west = over_east = under_north = over_south = splat_u64(0)
+        for bit in range(STRENGTH_BITS):
+            plane = scratch + bit * stride + at
+            b = load_u64(plane)
+            strong = is_greater(b, cutoff[bit], strong)
+            under_west, over_east = is_greater(west_of(plane), b, under_west), is_greater(b, east_of(plane), over_east)
+            under_north = is_greater(load_u64(plane - pitch), b, under_north)
+            over_south = is_greater(b, load_u64(plane + pitch), over_south)
+        ridge = (load_u64(across + at) & ~under_west & over_east) | (load_u64(down + at) & ~under_north & over_south)
+        total += bit_counts(strong & ridge & load_u64(edges + at))
+    return sum_lanes(total)

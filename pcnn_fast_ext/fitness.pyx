@@ -1,0 +1,97 @@
+# The first paper's fitness of a packed mask. It is found in stages of rising cost, each of which lowers a bound on
+# it, so that the search can leave most masks unfinished.
+
+cdef enum Stage:
+    UNSEEN
+    NOISE_COUNTED
+    LEVELS_SUMMED
+    EDGES_MATCHED
+    EXACT
+
+ctypedef struct Assessment:
+    Stage stage
+    int64_t size, level_sum  # of the mask's True class
+    double score             # an upper bound until the stage is EXACT, and so are:
+    double cep, em, nc
+
+cdef double[LEVELS] LOG_LEVEL
+LOG_LEVEL[0] = 0
+for _level in range(1, LEVELS):
+    LOG_LEVEL[_level] = log(_level)
+
+cdef double NOISE_SHARE = 0.03  # of lone pixels, at which NC reaches 0
+
+
+cdef void refine_fitness(const Picture* picture, const uint8_t* mask, Assessment* a, uint8_t* scratch) noexcept nogil:
+    """Go one stage further. `scratch` holds EDGE_MASKS masks with clear guards."""
+    cdef double n_edges = max(picture.n_edges, 1)
+    cdef int64_t lone, near_edges
+    if a.stage == UNSEEN:
+        survey(picture, mask, &lone, &near_edges)
+        a.cep, a.em, a.nc = 1, near_edges / n_edges, 1 - lone / (NOISE_SHARE * picture.n_pixels)
+    elif a.stage == NOISE_COUNTED:
+        a.level_sum = sum_levels(picture, mask)
+        a.cep = cep_bound(picture, a)
+    elif a.stage == LEVELS_SUMMED:
+        a.em = count_matching_edges(&picture.packing, mask, picture.inside, picture.edges, scratch) / n_edges
+    else:
+        a.cep = exact_cep(picture, mask, a, scratch)
+    a.stage = <Stage>(a.stage + 1)
+    a.score = (a.cep + a.em + a.nc) / 3
+
+
+cdef void survey(const Picture* picture, const uint8_t* mask, int64_t* lone, int64_t* near_edges) noexcept nogil:
+    """Count the salt and pepper, and the picture's edges where the mask could have one: among mixed pixels."""
+    cdef u64v here, any_set, all_set, n_lone = splat_u64(0), n_near = splat_u64(0)
+    cdef Neighbours around
+    cdef Py_ssize_t at, pitch = picture.packing.pitch
+    for at from 0 <= at < picture.packing.size by VECTOR_BYTES:
+        here, around = load_u64(mask + at), neighbours_of(mask + at, pitch)
+        any_set, all_set = any_of(around), all_of(around)
+        n_lone += bit_counts((here & ~any_set) | (~here & all_set))
+        n_near += bit_counts((here | any_set) & ~all_set & load_u64(picture.edges + at))
+    lone[0], near_edges[0] = sum_lanes(n_lone), sum_lanes(n_near)
+
+
+ctypedef struct ClassMean:
+    double level, log_level
+
+
+cdef inline ClassMean class_mean(int64_t level_sum, int64_t size) noexcept nogil:
+    # A class that is empty or all black adds nothing to the cross entropy, whatever stands for its mean.
+    cdef double mean = level_sum / <double>size if level_sum else 1
+    return ClassMean(mean, log(mean))
+
+
+cdef inline double divergence(Py_ssize_t level, ClassMean mean) noexcept nogil:
+    return (level - mean.level) * (LOG_LEVEL[level] - mean.log_level)
+
+
+cdef inline double cep_of(const Picture* picture, double cross_entropy) noexcept nogil:
+    return 1 - cross_entropy / picture.n_pixels / 100
+
+
+cdef double cep_bound(const Picture* picture, const Assessment* a) noexcept nogil:
+    """CEP if each pixel were in the class whose mean is nearer, plus a margin for rounding."""
+    cdef ClassMean on = class_mean(a.level_sum, a.size)
+    cdef ClassMean off = class_mean(picture.level_sum - a.level_sum, picture.n_pixels - a.size)
+    cdef double total = 0
+    cdef Py_ssize_t level
+    for level in range(1, LEVELS):
+        total += picture.histogram[level] * min(divergence(level, on), divergence(level, off))
+    return cep_of(picture, total) + 1e-12
+
+
+cdef double exact_cep(const Picture* picture, const uint8_t* mask, const Assessment* a, uint8_t* scratch) noexcept nogil:
+    cdef ClassMean on = class_mean(a.level_sum, a.size)
+    cdef ClassMean off = class_mean(picture.level_sum - a.level_sum, picture.n_pixels - a.size)
+    cdef int64_t[LEVELS] histogram
+    cdef double total = 0
+    cdef Py_ssize_t level
+    take_histogram(picture, mask, a.size, on.level >= off.level, scratch, histogram)
+    for level in range(1, LEVELS):
+        total += (
+            histogram[level] * divergence(level, on)
+            + (picture.histogram[level] - histogram[level]) * divergence(level, off)
+        )
+    return cep_of(picture, total)

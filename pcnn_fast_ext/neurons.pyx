@@ -1,0 +1,109 @@
+# One step of one vector of neurons, for each model. Every operation is in the order of the twin's.
+
+cdef enum Model:
+    SPCNN
+    SCCNN
+    PCNN
+    CCNN
+    ICM
+    UNIT_LINKING
+
+MODELS = {"spcnn": SPCNN, "sccnn": SCCNN, "pcnn": PCNN, "ccnn": CCNN, "icm": ICM, "unit_linking": UNIT_LINKING}
+
+# The fields of a neuron. The model's variables follow the stimulus, and a beta for each pixel follows those.
+cdef enum:
+    STIMULUS = 0
+    THETA = 1
+    MAX_FIELDS = 5
+
+ctypedef struct Constants:
+    double beta, f_decay, l_decay, theta_decay, v_f, v_l, v_theta, delta, firing_level
+
+# What an update sees besides its neurons. The first three are constants wherever it is compiled.
+ctypedef struct Site:
+    Model model
+    bint standard  # the standard weights, and one beta for all
+    bint inclusive
+    Constants c
+    Py_ssize_t stride      # from one field of the neurons to the next, in vectors
+    const uint8_t* halves  # the linking input if standard, and otherwise these three:
+    const void* link
+    const void* feed
+    const void* beta
+
+
+cdef inline bint remembers_activity(Model model) noexcept nogil:
+    """Whether the activity is the variable that follows theta."""
+    return model == SPCNN or model == SCCNN or model == ICM
+
+
+cdef inline vec activity(const Site* site, vec* neurons) noexcept nogil:
+    cdef vec* variables = neurons + (THETA + 1) * site.stride
+    if site.model == SPCNN or site.model == SCCNN:
+        return spcnn_activity(site, neurons[STIMULUS], variables)
+    elif site.model == PCNN or site.model == CCNN:
+        return pcnn_activity(site, neurons[STIMULUS], variables, variables + site.stride)
+    elif site.model == ICM:
+        return icm_activity(site, neurons[STIMULUS], variables)
+    else:
+        return unit_linking_activity(site, neurons[STIMULUS])
+
+
+cdef inline lane_mask generate_pulse(const Site* site, vec u, vec* theta) noexcept nogil:
+    if site.model == SCCNN or site.model == CCNN:
+        return fire_smoothly(site, u, theta)
+    elif site.model == UNIT_LINKING:
+        return fire_linearly(site, u, theta)
+    else:
+        return fire(site, u, theta)
+
+
+cdef inline vec spcnn_activity(const Site* site, vec s, vec* u) noexcept nogil:
+    u[0] = splat(site.c.f_decay, s) * u[0] + s * (splat(1, s) + linked(site, site.link, beta_of(site, s)))
+    return u[0]
+
+
+cdef inline vec pcnn_activity(const Site* site, vec s, vec* feeding, vec* linking) noexcept nogil:
+    cdef vec f = splat(site.c.f_decay, s) * feeding[0] + linked(site, site.feed, splat(site.c.v_f, s)) + s
+    cdef vec link = splat(site.c.l_decay, s) * linking[0] + linked(site, site.link, splat(site.c.v_l, s))
+    feeding[0], linking[0] = f, link
+    return f * (splat(1, s) + beta_of(site, s) * link)
+
+
+cdef inline vec icm_activity(const Site* site, vec s, vec* f) noexcept nogil:
+    f[0] = splat(site.c.f_decay, s) * f[0] + linked(site, site.link, splat(1, s)) + s
+    return f[0]
+
+
+cdef inline vec unit_linking_activity(const Site* site, vec s) noexcept nogil:
+    cdef lane_mask any_fired = exceeds(linked(site, site.link, splat(1, s)), splat(0, s), False)
+    return s * (splat(1, s) + or_zero(any_fired, beta_of(site, s)))
+
+
+cdef inline lane_mask fire(const Site* site, vec u, vec* theta) noexcept nogil:
+    cdef lane_mask y = exceeds(u, theta[0], site.inclusive)
+    theta[0] = splat(site.c.theta_decay, u) * theta[0] + or_zero(y, splat(site.c.v_theta, u))
+    return y
+
+
+cdef inline lane_mask fire_linearly(const Site* site, vec u, vec* theta) noexcept nogil:
+    cdef lane_mask y = exceeds(u, theta[0], site.inclusive)
+    theta[0] = theta[0] - splat(site.c.delta, u) + or_zero(y, splat(site.c.v_theta, u))
+    return y
+
+
+cdef inline lane_mask fire_smoothly(const Site* site, vec u, vec* theta) noexcept nogil:
+    cdef vec p = splat(1, u) / (splat(1, u) + exponential(theta[0] - u))
+    theta[0] = splat(site.c.theta_decay, u) * theta[0] + splat(site.c.v_theta, u) * p
+    return exceeds(p, splat(site.c.firing_level, u), site.inclusive)
+
+
+cdef inline vec linked(const Site* site, const void* link, vec scale) noexcept nogil:
+    """`scale` times the linking input."""
+    if site.standard:
+        return scale_counts(site.halves, scale * splat(0.5, scale))
+    return scale * (<const vec*>link)[0]
+
+
+cdef inline vec beta_of(const Site* site, vec like) noexcept nogil:
+    return splat(site.c.beta, like) if site.standard else (<const vec*>site.beta)[0]

@@ -1,0 +1,35 @@
+# The noise-control count: pixels that differ from all eight neighbours.
+
+ctypedef struct Noise:
+    int64_t salt, pepper
+
+
+cdef Noise count_noise(const Packing* packing, const uint8_t* mask, Py_ssize_t begin, Py_ssize_t end) noexcept nogil:
+    cdef u64v here, salt = splat_u64(0), pepper = splat_u64(0)
+    cdef Neighbours around
+    cdef Py_ssize_t at, pitch = packing.pitch
+    for at from begin <= at < end by VECTOR_BYTES:
+        here, around = load_u64(mask + at), neighbours_of(mask + at, pitch)
+        salt += bit_counts(here & ~any_of(around))
+        pepper += bit_counts(~here & all_of(around))
+    return Noise(sum_lanes(salt), sum_lanes(pepper))
+
+
+def noise_count(mask, int n_threads):
+    cdef Plane plane = read_plane(mask)
+    cdef Packing packing = packing_for(mask.shape[0], mask.shape[1])
+    cdef Scratch scratch = Scratch(masks_bytes(&packing, 1))
+    cdef uint8_t* packed = clear_masks(&packing, 1, scratch.start)
+    cdef Py_ssize_t rows = ceil_divide(packing.height, n_threads)
+    cdef Py_ssize_t size = round_up(ceil_divide(packing.size, n_threads), VECTOR_BYTES)
+    cdef int64_t salt = 0, pepper = 0
+    cdef Noise noise
+    cdef int part
+    with nogil:
+        for part in prange(n_threads, num_threads=n_threads, use_threads_if=n_threads > 1):
+            pack_rows(&packing, &plane, 0xFF, part * rows, min((part + 1) * rows, packing.height), packed)
+        for part in prange(n_threads, num_threads=n_threads, use_threads_if=n_threads > 1):
+            noise = count_noise(&packing, packed, part * size, min((part + 1) * size, packing.size))
+            salt += noise.salt
+            pepper += noise.pepper
+    return salt, pepper

@@ -1,0 +1,92 @@
+# What is kept of a tile's pulses, while they are in the cache.
+
+cdef enum Kind:
+    NOTHING
+    PULSES
+    FIRING_COUNTS
+    FIRST_FIRING
+    TIME_SIGNATURE
+    PACKED_PULSES
+
+KINDS = {
+    None: NOTHING,
+    "pulses": PULSES,
+    "firing_counts": FIRING_COUNTS,
+    "first_firing": FIRST_FIRING,
+    "time_signature": TIME_SIGNATURE,
+}
+
+cdef enum:
+    EPOCH = 255  # the steps that a byte of the tally can hold
+
+ctypedef struct Output:
+    Kind kind
+    char* start
+    Py_ssize_t step_stride, row_stride  # in bytes
+
+
+cdef inline void record(
+    const Output* out, const Layout* layout, uint8_t** rows, Tile tile, bint last_step
+) noexcept nogil:
+    cdef Py_ssize_t y, x, left = tile.left, inside = min(tile.right, layout.width) - left
+    cdef Py_ssize_t fired = pulses_at(layout, tile.step + 1), tally = tally_at(layout)
+    cdef char* target = out.start + tile.step * out.step_stride
+    cdef Py_ssize_t row_stride = out.row_stride, in_epoch = tile.step % EPOCH
+    cdef int64_t total = 0
+    cdef u8v so_far
+    cdef uint8_t* row
+
+    if out.kind == PULSES:
+        for y in range(tile.top, tile.bottom):
+            copy_as_bool(rows[y] + fired + left, <uint8_t*>target + y * row_stride + left, inside)
+    elif out.kind == PACKED_PULSES:
+        for y in range(tile.top, tile.bottom):
+            row = rows[y]
+            for x from tile.left <= x < tile.right by BLOCK:
+                store_block(<uint8_t*>target + y * row_stride + x // 8, pack_block(row + fired + x))
+    elif out.kind == TIME_SIGNATURE:
+        for y in range(tile.top, tile.bottom):
+            row = rows[y]
+            for x from tile.left <= x < tile.right by BLOCK:
+                total += count_bits(pack_block(row + fired + x))
+        (<int64_t*>target)[0] += total
+    elif out.kind == FIRING_COUNTS:
+        for y in range(tile.top, tile.bottom):
+            row = rows[y]
+            for x from tile.left <= x < tile.right by BYTE_LANES:
+                store_u8(row + tally + x, load_u8(row + tally + x) - load_u8(row + fired + x))
+    elif out.kind == FIRST_FIRING:
+        for y in range(tile.top, tile.bottom):
+            row = rows[y]
+            for x from tile.left <= x < tile.right by BYTE_LANES:
+                so_far = load_u8(row + tally + x)
+                so_far |= ~nonzero_u8(so_far) & load_u8(row + fired + x) & splat_u8(in_epoch + 1)
+                store_u8(row + tally + x, so_far)
+
+    if (out.kind == FIRING_COUNTS or out.kind == FIRST_FIRING) and (last_step or in_epoch == EPOCH - 1):
+        for y in range(tile.top, tile.bottom):
+            empty_tally(
+                out.kind, rows[y] + tally + left, <int32_t*>(target + y * row_stride) + left, inside,
+                tile.step - in_epoch,
+            )
+
+
+cdef inline void copy_as_bool(const uint8_t* pulses, uint8_t* target, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t x
+    for x in range(count):
+        target[x] = pulses[x] & 1
+
+
+cdef void empty_tally(Kind kind, uint8_t* tally, int32_t* target, Py_ssize_t count, int32_t earlier) noexcept nogil:
+    """Move an epoch's tally into the output, which holds that of the `earlier` steps."""
+    cdef Py_ssize_t x
+    if earlier == 0:
+        for x in range(count):
+            target[x] = tally[x]
+    elif kind == FIRING_COUNTS:
+        for x in range(count):
+            target[x] += tally[x]
+    else:
+        for x in range(count):
+            target[x] = earlier + tally[x] if (target[x] == 0) & (tally[x] != 0) else target[x]
+    memset(tally, 0, count)

@@ -1,0 +1,99 @@
+# Masks with one bit for each pixel. The rows lie end to end with at least two clear bits between them, and clear
+# guards lie before and after. So a whole mask is one loop, and a vector's neighbours are at fixed distances.
+
+ctypedef struct Packing:
+    Py_ssize_t height, width
+    Py_ssize_t pitch   # bytes from row to row
+    Py_ssize_t size    # bytes of all rows, in whole vectors
+    Py_ssize_t guard
+    Py_ssize_t stride  # bytes from mask to mask
+
+ctypedef struct Neighbours:
+    u64v north_west, north, north_east, west, east, south_west, south, south_east
+
+
+cdef Packing packing_for(Py_ssize_t height, Py_ssize_t width) noexcept nogil:
+    cdef Py_ssize_t pitch = max(round_up(width, BLOCK) // 8, ceil_divide(width + 2, 8))
+    cdef Py_ssize_t size = round_up(height * pitch, CACHE_LINE), guard = round_up(pitch + 8, CACHE_LINE)
+    return Packing(height, width, pitch, size, guard, guard + size)
+
+
+cdef inline Py_ssize_t masks_bytes(const Packing* packing, Py_ssize_t n_masks) noexcept nogil:
+    return n_masks * packing.stride + packing.guard
+
+
+cdef uint8_t* clear_masks(const Packing* packing, Py_ssize_t n_masks, char* memory) noexcept nogil:
+    """Lay out empty masks, and return the first."""
+    memset(memory, 0, masks_bytes(packing, n_masks))
+    return <uint8_t*>memory + packing.guard
+
+
+cdef void pack_rows(
+    const Packing* packing, const Plane* plane, uint8_t bits, Py_ssize_t top, Py_ssize_t bottom, uint8_t* mask
+) noexcept nogil:
+    """Mark the bytes that have any of `bits` set. The plane's rows are contiguous."""
+    cdef uint8_t[2 * BLOCK] tail
+    cdef const uint8_t* source
+    cdef uint8_t* target
+    cdef Py_ssize_t y, x, width = packing.width, whole = width // BLOCK * BLOCK, rest = width - whole
+    cdef uint32_t last
+    memset(tail, 0, sizeof(tail))
+    for y in range(top, bottom):
+        source, target = <const uint8_t*>plane.start + y * plane.row_stride, mask + y * packing.pitch
+        for x from 0 <= x < whole by BLOCK:
+            store_block(target + x // 8, pack_any(source + x, bits))
+        if rest:
+            if whole:
+                last = pack_any(source + width - BLOCK, bits) >> (BLOCK - rest)
+            else:
+                memcpy(tail, source, rest)
+                last = pack_any(tail, bits)
+            store_block(target + whole // 8, last)
+
+
+cdef inline uint32_t pack_any(const uint8_t* source, uint8_t bits) noexcept nogil:
+    cdef uint8_t[BLOCK] marks
+    cdef Py_ssize_t x
+    for x from 0 <= x < BLOCK by BYTE_LANES:
+        store_u8(marks + x, nonzero_u8(load_u8(source + x) & splat_u8(bits)))
+    return pack_block(marks)
+
+
+cdef inline void set_bit(uint8_t* row, Py_ssize_t x, bint value) noexcept nogil:
+    row[x >> 3] = (row[x >> 3] & ~(1 << (x & 7))) | (value << (x & 7))
+
+
+cdef inline bint get_bit(const uint8_t* row, Py_ssize_t x) noexcept nogil:
+    return row[x >> 3] >> (x & 7) & 1
+
+
+cdef inline u64v west_of(const uint8_t* at) noexcept nogil:
+    return load_u64(at) << 1 | load_u64(at - 8) >> 63
+
+
+cdef inline u64v east_of(const uint8_t* at) noexcept nogil:
+    return load_u64(at) >> 1 | load_u64(at + 8) << 63
+
+
+cdef inline Neighbours neighbours_of(const uint8_t* at, Py_ssize_t pitch) noexcept nogil:
+    return Neighbours(
+        west_of(at - pitch), load_u64(at - pitch), east_of(at - pitch),
+        west_of(at), east_of(at),
+        west_of(at + pitch), load_u64(at + pitch), east_of(at + pitch),
+    )
+
+
+cdef inline u64v any_of(Neighbours n) noexcept nogil:
+    return n.north_west | n.north | n.north_east | n.west | n.east | n.south_west | n.south | n.south_east
+
+
+cdef inline u64v all_of(Neighbours n) noexcept nogil:
+    return n.north_west & n.north & n.north_east & n.west & n.east & n.south_west & n.south & n.south_east
+
+
+cdef int64_t count_common(const Packing* packing, const uint8_t* mask, const uint8_t* other) noexcept nogil:
+    cdef u64v total = splat_u64(0)
+    cdef Py_ssize_t at
+    for at from 0 <= at < packing.size by VECTOR_BYTES:
+        total += bit_counts(load_u64(mask + at) & load_u64(other + at))
+    return sum_lanes(total)

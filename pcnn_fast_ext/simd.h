@@ -1,0 +1,106 @@
+/* Vector types, and the few operations on them that compilers do not find by themselves.
+ * Arithmetic needs nothing from here: +, -, *, /, &, |, ^ and shifts work on these types. */
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "Packed masks need a little-endian CPU."
+#endif
+
+#if defined(__AVX512BW__)
+#define VECTOR_BYTES 64
+#elif defined(__AVX2__)
+#define VECTOR_BYTES 32
+#else
+#define VECTOR_BYTES 16
+#endif
+
+/* Pixels that are updated together. Their pulses are BLOCK bytes of 0 or 0xFF. */
+#define BLOCK 32
+
+/* A tile of neurons stays in the L2 cache, and each of its rows in L1. */
+#define TILE_WIDTH 512
+#define TILE_PIXELS 4096
+
+/* Elements in a vector of doubles and of bytes, and the most vectors that a block and a tile's row take. */
+#define F64_LANES (VECTOR_BYTES / 8)
+#define BYTE_LANES (VECTOR_BYTES < BLOCK ? VECTOR_BYTES : BLOCK)
+#define BLOCK_VECTORS (BLOCK / F64_LANES)
+#define TILE_VECTORS (TILE_WIDTH / F64_LANES)
+
+#define VECTOR(type, name, bytes) typedef type name __attribute__((vector_size(bytes), may_alias))
+VECTOR(double, f64v, VECTOR_BYTES);
+VECTOR(float, f32v, VECTOR_BYTES);
+VECTOR(uint64_t, u64v, VECTOR_BYTES);
+VECTOR(uint32_t, u32v, VECTOR_BYTES);
+VECTOR(uint8_t, u8v, BYTE_LANES);
+#define HELPER static inline __attribute__((always_inline))
+
+HELPER f64v splat_f64(double x) { return x - (f64v){0}; }
+HELPER f32v splat_f32(float x) { return x - (f32v){0}; }
+HELPER u64v splat_u64(uint64_t x) { return x - (u64v){0}; }
+HELPER u64v load_u64(const void *from) { u64v x; memcpy(&x, from, sizeof x); return x; }
+HELPER u8v splat_u8(uint8_t x) { return x - (u8v){0}; }
+HELPER u8v load_u8(const void *from) { u8v x; memcpy(&x, from, sizeof x); return x; }
+HELPER void store_u8(void *to, u8v x) { memcpy(to, &x, sizeof x); }
+HELPER u8v nonzero_u8(u8v x) { return (u8v)(x != 0); }
+HELPER f64v load_f64(const void *from) { return (f64v)load_u64(from); }
+HELPER void store_u64(void *to, u64v x) { memcpy(to, &x, sizeof x); }
+HELPER void store_f64(void *to, f64v x) { store_u64(to, (u64v)x); }
+
+HELPER uint64_t sum_lanes(u64v x) {
+    uint64_t sum = 0;
+    for (int k = 0; k < F64_LANES; k++) sum += x[k];
+    return sum;
+}
+
+HELPER f64v sqrt_f64(f64v x) {
+    f64v root;
+    for (int k = 0; k < F64_LANES; k++) root[k] = sqrt(x[k]);
+    return root;
+}
+
+HELPER f64v gather_f64(const double *from, intptr_t stride) {
+    f64v x;
+    for (int k = 0; k < F64_LANES; k++) x[k] = from[k * stride];
+    return x;
+}
+
+/* 2^n, from n + 1.5 * 2^52 (or 2^23), a sum whose low bits hold n. */
+HELPER f64v power_of_two_f64(f64v shifted) { return (f64v)(((u64v)shifted + 1023) << 52); }
+HELPER f32v power_of_two_f32(f32v shifted) { return (f32v)(((u32v)shifted + 127) << 23); }
+
+/* Each instruction set supplies:
+ *   lane_mask, greater_T, at_least_T, where_T(mask, a, b)
+ *   widen_T(bytes)                 one vector from unsigned bytes
+ *   store_pulses_T(out, masks)     BLOCK bytes of 0 or 0xFF from a block's masks
+ *   pack_block(bytes)              one bit from each of BLOCK bytes of 0 or 0xFF
+ *   bit_counts(x)                  the set bits of each lane */
+#if VECTOR_BYTES == 64
+#include "simd_avx512.h"
+#else
+typedef u64v lane_mask;
+HELPER lane_mask greater_f64(f64v a, f64v b) { return (lane_mask)(a > b); }
+HELPER lane_mask greater_f32(f32v a, f32v b) { return (lane_mask)(a > b); }
+HELPER lane_mask at_least_f64(f64v a, f64v b) { return (lane_mask)(a >= b); }
+HELPER lane_mask at_least_f32(f32v a, f32v b) { return (lane_mask)(a >= b); }
+HELPER f64v where_f64(lane_mask mask, f64v a, f64v b) { return (f64v)((mask & (u64v)a) | (~mask & (u64v)b)); }
+HELPER f32v where_f32(lane_mask mask, f32v a, f32v b) { return (f32v)((mask & (u64v)a) | (~mask & (u64v)b)); }
+#if VECTOR_BYTES == 32
+#include "simd_avx2.h"
+#else
+#include "simd_baseline.h"
+#endif
+#endif
+
+/* scale * count with one rounding, for counts below 64 that are stored as count + COUNT_BIAS. */
+#ifndef COUNT_BIAS
+#define COUNT_BIAS 0
+HELPER f64v scale_counts_f64(const uint8_t *counts, f64v scale) { return widen_f64(counts) * scale; }
+HELPER f32v scale_counts_f32(const uint8_t *counts, f32v scale) { return widen_f32(counts) * scale; }
+#endif
+
+#ifndef SUBTRACT_ON_MULTIPLIER
+HELPER f64v subtract_on_multiplier(f64v a, f64v b) { return a - b; }
+#endif

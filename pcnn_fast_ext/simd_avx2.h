@@ -1,0 +1,58 @@
+/* The AVX2 part of simd.h. */
+#include <immintrin.h>
+
+HELPER __m256i broadcast_four_bytes(const uint8_t *bytes) {
+    int32_t four;
+    memcpy(&four, bytes, sizeof four);
+    return _mm256_set1_epi32(four);
+}
+
+HELPER f64v widen_f64(const uint8_t *bytes) {
+    u64v wide = (u64v)_mm256_cvtepu8_epi64(_mm256_castsi256_si128(broadcast_four_bytes(bytes)));
+    return (f64v)(wide | (u64v)splat_f64(0x1p52)) - 0x1p52;
+}
+
+HELPER f32v widen_f32(const uint8_t *bytes) {
+    return _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)bytes)));
+}
+
+/* With the bias as its exponent, lane k reads as 2 + count * 2^(8k - 51). One fused multiply-add
+ * scales that and takes the 2 away, so the only rounding is that of scale * count. */
+#define COUNT_BIAS 0x40
+HELPER f64v scale_counts_f64(const uint8_t *counts, f64v scale) {
+    const u64v keep = (u64v){0x3F, 0x3F << 8, 0x3F << 16, 0x3F << 24} | (u64v)splat_f64(2);
+    f64v lane_scale = scale * (f64v){0x1p51, 0x1p43, 0x1p35, 0x1p27};
+    return _mm256_fmadd_pd((f64v)((u64v)broadcast_four_bytes(counts) & keep), lane_scale, -2 * lane_scale);
+}
+
+HELPER f32v scale_counts_f32(const uint8_t *counts, f32v scale) { return (widen_f32(counts) - COUNT_BIAS) * scale; }
+
+HELPER void store_pulses_f32(uint8_t *out, const lane_mask *masks) {
+    const __m256i *m = (const __m256i *)masks;
+    __m256i bytes = _mm256_packs_epi16(_mm256_packs_epi32(m[0], m[1]), _mm256_packs_epi32(m[2], m[3]));
+    _mm256_storeu_si256((__m256i *)out, _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
+}
+
+HELPER void store_pulses_f64(uint8_t *out, const lane_mask *masks) {
+    const __m256i *m = (const __m256i *)masks;
+    __m256i first = _mm256_packs_epi32(_mm256_packs_epi32(m[0], m[1]), _mm256_packs_epi32(m[2], m[3]));
+    __m256i second = _mm256_packs_epi32(_mm256_packs_epi32(m[4], m[5]), _mm256_packs_epi32(m[6], m[7]));
+    /* Packs work within halves, so the pairs of pixels end up alternating between them. */
+    __m256i bytes = _mm256_packs_epi16(first, second);
+    __m128i low = _mm256_castsi256_si128(bytes), high = _mm256_extracti128_si256(bytes, 1);
+    _mm_storeu_si128((__m128i *)out, _mm_unpacklo_epi16(low, high));
+    _mm_storeu_si128((__m128i *)out + 1, _mm_unpackhi_epi16(low, high));
+}
+
+HELPER uint32_t pack_block(const uint8_t *bytes) { return _mm256_movemask_epi8((__m256i)load_u64(bytes)); }
+
+HELPER u64v bit_counts(u64v x) {
+    __m256i table = _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
+    __m256i low = _mm256_shuffle_epi8(table, (__m256i)(x & 0x0F0F0F0F0F0F0F0F));
+    __m256i high = _mm256_shuffle_epi8(table, (__m256i)(x >> 4 & 0x0F0F0F0F0F0F0F0F));
+    return (u64v)_mm256_sad_epu8(_mm256_add_epi8(low, high), _mm256_setzero_si256());
+}
+
+/* a - b as a - 1 * b, which is the same number. Zen's adders are the force loop's limit, and its multipliers have room. */
+#define SUBTRACT_ON_MULTIPLIER
+HELPER f64v subtract_on_multiplier(f64v a, f64v b) { return _mm256_fnmadd_pd(splat_f64(1), b, a); }

@@ -1,0 +1,39 @@
+/* The AVX-512 part of simd.h. */
+#include <immintrin.h>
+
+typedef __mmask16 lane_mask;
+HELPER lane_mask greater_f64(f64v a, f64v b) { return _mm512_cmp_pd_mask(a, b, _CMP_GT_OQ); }
+HELPER lane_mask greater_f32(f32v a, f32v b) { return _mm512_cmp_ps_mask(a, b, _CMP_GT_OQ); }
+HELPER lane_mask at_least_f64(f64v a, f64v b) { return _mm512_cmp_pd_mask(a, b, _CMP_GE_OQ); }
+HELPER lane_mask at_least_f32(f32v a, f32v b) { return _mm512_cmp_ps_mask(a, b, _CMP_GE_OQ); }
+HELPER f64v where_f64(lane_mask mask, f64v a, f64v b) { return _mm512_mask_mov_pd(b, (__mmask8)mask, a); }
+HELPER f32v where_f32(lane_mask mask, f32v a, f32v b) { return _mm512_mask_mov_ps(b, mask, a); }
+
+HELPER f64v widen_f64(const uint8_t *bytes) {
+    return _mm512_cvtepi64_pd(_mm512_cvtepu8_epi64(_mm_loadl_epi64((const __m128i *)bytes)));
+}
+
+HELPER f32v widen_f32(const uint8_t *bytes) {
+    return _mm512_cvtepi32_ps(_mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)bytes)));
+}
+
+HELPER void store_pulses_f32(uint8_t *out, const lane_mask *masks) {
+    _mm256_storeu_si256((__m256i *)out, _mm256_movm_epi8(_mm512_kunpackw(masks[1], masks[0])));
+}
+
+HELPER void store_pulses_f64(uint8_t *out, const lane_mask *masks) {
+    lane_mask halves[2] = {_mm512_kunpackb(masks[1], masks[0]), _mm512_kunpackb(masks[3], masks[2])};
+    store_pulses_f32(out, halves);
+}
+
+HELPER uint32_t pack_block(const uint8_t *bytes) {
+    return _mm256_movemask_epi8(_mm256_loadu_si256((const __m256i *)bytes));
+}
+
+/* By table, since the vector popcount instruction is not part of x86-64-v4. */
+HELPER u64v bit_counts(u64v x) {
+    __m512i table = _mm512_broadcast_i32x4(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
+    __m512i low = _mm512_shuffle_epi8(table, (__m512i)(x & 0x0F0F0F0F0F0F0F0F));
+    __m512i high = _mm512_shuffle_epi8(table, (__m512i)(x >> 4 & 0x0F0F0F0F0F0F0F0F));
+    return (u64v)_mm512_sad_epu8(_mm512_add_epi8(low, high), _mm512_setzero_si512());
+}

@@ -1,0 +1,75 @@
+# One generation of a gravitational search.
+
+cdef enum:
+    WEIGHT_STREAM = 1
+    INERTIA_STREAM = 2
+
+ctypedef struct Ranked:
+    double value
+    int64_t agent
+
+
+cdef int compare_ranked(const void* first, const void* second) noexcept nogil:
+    cdef const Ranked* a = <const Ranked*>first
+    cdef const Ranked* b = <const Ranked*>second
+    if a.value != b.value:
+        return -1 if a.value < b.value else 1
+    return (a.agent > b.agent) - (a.agent < b.agent)
+
+
+cdef void weigh_agents(const double* values, Py_ssize_t n, Ranked* ranks, int64_t* order, double* masses) noexcept nogil:
+    """Find the agents' order from best to worst, and their masses."""
+    cdef double best = INFINITY, worst = -INFINITY, span, total = 0
+    cdef Py_ssize_t i
+    for i in range(n):
+        ranks[i] = Ranked(values[i] if isfinite(values[i]) else INFINITY, i)
+        if isfinite(values[i]):
+            best, worst = min(best, values[i]), max(worst, values[i])
+    qsort(ranks, n, sizeof(Ranked), compare_ranked)
+    span = best / 2 - worst / 2
+    for i in range(n):
+        order[i] = ranks[i].agent
+        masses[i] = 0 if not isfinite(values[i]) else (values[i] / 2 - worst / 2) / span if span else 1
+        total += masses[i]
+    if total:
+        for i in range(n):
+            masses[i] /= total
+
+
+def move_swarm(
+    positions, velocities, values, leader, box, Py_ssize_t n_attractors, double gravitation, double c1, double c2,
+    uint64_t key, uint64_t generation, int n_threads,
+):
+    cdef Field field
+    field.n_agents, field.n_dimensions = positions.shape
+    field.n_attractors, field.weights = n_attractors, NULL
+    field.draws_weights, field.seed = True, seed_of(key, WEIGHT_STREAM, generation)
+
+    cdef Py_ssize_t i, d, at, n = field.n_agents, n_dimensions = field.n_dimensions
+    cdef Py_ssize_t field_size = field_bytes(n, n_attractors, n_dimensions)
+    cdef Scratch scratch = Scratch(field_size + n * (sizeof(Ranked) + 16) + n_dimensions * sizeof(double))
+    cdef Ranked* ranks = <Ranked*>(scratch.start + field_size)
+    cdef int64_t* order = <int64_t*>(ranks + n)
+    cdef double* masses = <double*>(order + n)
+    cdef double* inertia = masses + n
+    cdef double* x = <double*>address_of(positions)
+    cdef double* v = <double*>address_of(velocities)
+    cdef const double* f = <double*>address_of(values)
+    cdef const double* g = <double*>address_of(leader)
+    cdef const double* low = <double*>address_of(box)
+    cdef const double* high = low + n_dimensions
+    cdef const double* a
+    cdef uint64_t inertia_seed = seed_of(key, INERTIA_STREAM, generation)
+    cdef Watch watch = Watch(RUNNING, 0)
+    with nogil:
+        weigh_agents(f, n, ranks, order, masses)
+        fill_field(&field, x, masses, order, <double*>scratch.start)
+        apply_field(&field, &watch, n_threads)
+        for i in range(n if watch.status == RUNNING else 0):
+            a, at = field.accelerations + grouped_index(i, n_dimensions), i * n_dimensions
+            draw(inertia_seed, at, n_dimensions, inertia)
+            for d in range(n_dimensions):
+                v[at + d] = inertia[d] * v[at + d] + c1 * (gravitation * a[d * GROUP]) + c2 * (g[d] - x[at + d])
+            for d in range(n_dimensions):
+                x[at + d] = min(max(x[at + d] + v[at + d], low[d]), high[d])
+    finish(&watch)

@@ -1,0 +1,97 @@
+# One step of one tile of neurons.
+
+ctypedef struct Network:
+    Model model
+    bint standard, inclusive, reflect, feeds_separately, beta_varies
+    Constants c
+    Linking linking, feeding
+    Py_ssize_t radius_y, radius_x
+
+ctypedef struct Tile:
+    Py_ssize_t step                      # counted from 0
+    Py_ssize_t top, bottom, left, right  # whole blocks across
+
+
+cdef void update_any_tile(
+    const Network* net, const Layout* layout, uint8_t** rows, const Tile* tile, vec zero
+) noexcept nogil:
+    """Turn the network's options into constants, so that each combination is compiled into a loop of its own."""
+    if net.model == SPCNN:
+        update_model_tile(net, layout, rows, tile, zero, SPCNN)
+    elif net.model == SCCNN:
+        update_model_tile(net, layout, rows, tile, zero, SCCNN)
+    elif net.model == PCNN:
+        update_model_tile(net, layout, rows, tile, zero, PCNN)
+    elif net.model == CCNN:
+        update_model_tile(net, layout, rows, tile, zero, CCNN)
+    elif net.model == ICM:
+        update_model_tile(net, layout, rows, tile, zero, ICM)
+    else:
+        update_model_tile(net, layout, rows, tile, zero, UNIT_LINKING)
+
+
+cdef inline void update_model_tile(
+    const Network* net, const Layout* layout, uint8_t** rows, const Tile* tile, vec zero, Model model
+) noexcept nogil:
+    if net.standard and net.inclusive:
+        update_tile(net, layout, rows, tile[0], zero, model, True, True)
+    elif net.standard:
+        update_tile(net, layout, rows, tile[0], zero, model, True, False)
+    elif net.inclusive:
+        update_tile(net, layout, rows, tile[0], zero, model, False, True)
+    else:
+        update_tile(net, layout, rows, tile[0], zero, model, False, False)
+
+
+cdef inline void update_tile(
+    const Network* net, const Layout* layout, uint8_t** rows, Tile tile, vec zero,
+    Model model, bint standard, bint inclusive,
+) noexcept nogil:
+    # Short loops run faster than one long one, whose chains of dependent operations fill the CPU's scheduler.
+    cdef uint8_t[TILE_PIXELS] halves
+    cdef vec[TILE_VECTORS] link, feed, same_beta, new_activity
+    cdef lane_mask[BLOCK_VECTORS] fired
+    cdef Site site = Site(model, standard, inclusive, net.c, layout.field_bytes // VECTOR_BYTES, NULL, NULL, NULL, NULL)
+    cdef vec u
+    cdef vec* neurons
+    cdef vec* activities
+    cdef const vec* betas
+    cdef const vec* feeding = &feed[0] if net.feeds_separately else &link[0]
+    cdef uint8_t* row
+    cdef Py_ssize_t y, k, index, block, step = lanes(zero), per_block = BLOCK // step, width = tile.right - tile.left
+    cdef Py_ssize_t before = pulses_at(layout, tile.step) + tile.left
+    cdef Py_ssize_t after = pulses_at(layout, tile.step + 1) + tile.left
+    cdef Py_ssize_t fields = field_at(layout, 0) + tile.left * layout.item_bytes
+
+    if standard:
+        count_standard(rows + tile.top, tile.bottom - tile.top, before, width, halves)
+    else:
+        for index in range(width // step):
+            same_beta[index] = splat(site.c.beta, zero)
+
+    for y in range(tile.top, tile.bottom):
+        row = rows[y]
+        neurons = <vec*>(row + fields)
+        activities = neurons + (THETA + 1) * site.stride if remembers_activity(model) else &new_activity[0]
+        if not standard:
+            betas = neurons + (layout.n_fields - 1) * site.stride if net.beta_varies else &same_beta[0]
+            weigh_neighbours(&net.linking, rows + y, before, width, &link[0], zero)
+            if net.feeds_separately:
+                weigh_neighbours(&net.feeding, rows + y, before, width, &feed[0], zero)
+
+        for block in range(width // BLOCK):
+            for k in range(per_block):
+                index = block * per_block + k
+                if standard:
+                    site.halves = &halves[(y - tile.top) * width + index * step]
+                else:
+                    site.link, site.feed, site.beta = &link[index], &feeding[index], &betas[index]
+                u = activity(&site, neurons + index)
+                if not remembers_activity(model):
+                    activities[index] = u
+
+        for block in range(width // BLOCK):
+            for k in range(per_block):
+                index = block * per_block + k
+                fired[k] = generate_pulse(&site, activities[index], neurons + THETA * site.stride + index)
+            store_pulses(row + after + block * BLOCK, fired, zero)

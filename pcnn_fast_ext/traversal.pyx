@@ -1,0 +1,140 @@
+# The order in which every network's neurons are updated.
+#
+# A pulse travels one radius of the weights in a step. So a tile that moves up and left by that much each step
+# finds all its inputs computed already, and can run through every step while it stays in the cache.
+# Threads take bands of rows, and each recomputes the halo that reaches into its band.
+
+ctypedef struct Run:
+    Network net
+    Layout layout
+    Py_ssize_t height, n_steps
+    Plane[MAX_FIELDS] fields
+    Plane pulses                  # before the first step; none fire if it starts at NULL
+    char* new_fields[MAX_FIELDS]  # contiguous arrays for the state after the last step, or NULL
+    uint8_t* new_pulses
+
+
+cdef inline Py_ssize_t tile_height(const Layout* layout) noexcept nogil:
+    return TILE_PIXELS // min(layout.padded_width, TILE_WIDTH)
+
+
+cdef inline Py_ssize_t ring_rows(const Run* run) noexcept nogil:
+    return min(run.height, (run.n_steps + 1) * run.net.radius_y + tile_height(&run.layout))
+
+
+cdef Py_ssize_t band_bytes(const Run* run, Py_ssize_t band_height) noexcept nogil:
+    """Scratch for the ring, one row of silence beyond the picture, and the table of rows."""
+    cdef Py_ssize_t n_rows = min(run.height, band_height + 2 * run.n_steps * run.net.radius_y) + 2 * run.net.radius_y
+    return ring_rows(run) * run.layout.row_bytes + 2 * run.layout.pulses_bytes + n_rows * sizeof(uint8_t*)
+
+
+cdef uint8_t** place_rows(const Run* run, Py_ssize_t first, Py_ssize_t last, char* scratch) noexcept nogil:
+    """A table, indexed by row of the picture, of where rows first..last-1 and their border lie in the ring."""
+    cdef Py_ssize_t y, slot = 0, n_slots = ring_rows(run), radius = run.net.radius_y
+    cdef uint8_t* ring = <uint8_t*>scratch
+    cdef uint8_t* silence = ring + n_slots * run.layout.row_bytes
+    cdef uint8_t** rows = <uint8_t**>(silence + 2 * run.layout.pulses_bytes) + radius - first
+    memset(silence, 0, 2 * run.layout.pulses_bytes)
+    for y in range(first, last):
+        rows[y] = ring + slot * run.layout.row_bytes
+        slot = slot + 1 if slot + 1 < n_slots else 0
+    for y in range(first - radius, 0):
+        rows[y] = rows[mirrored(y, run.height)] if run.net.reflect and first == 0 else silence
+    for y in range(run.height, last + radius):
+        rows[y] = rows[mirrored(y, run.height)] if run.net.reflect and last == run.height else silence
+    return rows
+
+
+cdef bint load_row(const Run* run, Py_ssize_t y, uint8_t* row) noexcept nogil:
+    cdef const Layout* layout = &run.layout
+    cdef uint8_t* pulses = row + pulses_at(layout, 0)
+    cdef const char* source
+    cdef Py_ssize_t x, width = layout.width, stride = run.pulses.column_stride
+    memset(row, 0, field_at(layout, 0))
+    if run.pulses.start != NULL:
+        source = run.pulses.start + y * run.pulses.row_stride
+        for x in range(width):
+            pulses[x] = -(source[x * stride] != 0)
+        if run.net.reflect:
+            mirror_columns(pulses, -run.net.radius_x, run.net.radius_x, width)
+            mirror_columns(pulses, width, run.net.radius_x, width)
+    if layout.item_bytes == 8:
+        return load_fields(layout, &run.fields[0], y, <double*>(row + field_at(layout, 0)))
+    return load_fields(layout, &run.fields[0], y, <float*>(row + field_at(layout, 0)))
+
+
+cdef void save_row(const Run* run, Py_ssize_t y, const uint8_t* row) noexcept nogil:
+    cdef const Layout* layout = &run.layout
+    cdef Py_ssize_t field, size = layout.width * layout.item_bytes
+    for field in range(layout.n_fields):
+        if run.new_fields[field] != NULL:
+            memcpy(run.new_fields[field] + y * size, row + field_at(layout, field), size)
+    copy_as_bool(row + pulses_at(layout, run.n_steps), run.new_pulses + y * layout.width, layout.width)
+
+
+cdef void run_band(
+    const Run* run, Py_ssize_t top, Py_ssize_t bottom, Output out, char* scratch, Watch* watch, int thread
+) noexcept nogil:
+    """Take rows top..bottom-1 through every step."""
+    cdef Py_ssize_t radius = run.net.radius_y, lag = (run.n_steps - 1) * radius
+    cdef Py_ssize_t width = run.layout.padded_width, height = tile_height(&run.layout)
+    cdef Py_ssize_t drift = BLOCK if width > TILE_WIDTH else 0
+    cdef Py_ssize_t first = max(top - lag - radius, 0), last = min(bottom + lag + radius, run.height)
+    cdef Py_ssize_t loaded = first, saved = top, y = max(top - lag, 0), x, step, begin, end, entry, halo
+    cdef uint8_t** rows = place_rows(run, first, last, scratch)
+    cdef Tile tile
+
+    while y < bottom + lag:
+        while loaded < min(y + height + radius, last):
+            if not load_row(run, loaded, rows[loaded]):
+                watch.status = NOT_FINITE
+                return
+            loaded += 1
+
+        # The steps at which tiles that start at row y cover rows that the band needs.
+        begin = max(y - run.height + radius, 0) // radius
+        end = min(run.n_steps, ceil_divide(y + height, radius), ceil_divide(y + height - top + lag, 2 * radius))
+        entry = begin
+        for x from 0 <= x < width + (end - 1 - begin) * drift by TILE_WIDTH:
+            while x - (entry - begin) * drift >= width:
+                entry += 1
+            for step in range(entry, end):
+                halo = lag - step * radius
+                tile = Tile(
+                    step,
+                    max(y - step * radius, top - halo, 0),
+                    min(y + height - step * radius, bottom + halo, run.height),
+                    max(x - (step - begin) * drift, 0),
+                    min(x + TILE_WIDTH - (step - begin) * drift, width),
+                )
+                if tile.right <= 0:
+                    break
+                advance_tile(run, &out, rows, tile, top, bottom)
+                if should_stop(watch, thread, TILE_PIXELS * radius * run.net.radius_x):
+                    return
+
+        y += height
+        while run.new_pulses != NULL and saved < min(y - lag, bottom):
+            save_row(run, saved, rows[saved])
+            saved += 1
+
+
+cdef inline void advance_tile(
+    const Run* run, const Output* out, uint8_t** rows, Tile tile, Py_ssize_t top, Py_ssize_t bottom
+) noexcept nogil:
+    cdef Py_ssize_t y, radius = run.net.radius_x, width = run.layout.width
+    cdef Py_ssize_t fired = pulses_at(&run.layout, tile.step + 1)
+    if run.layout.item_bytes == 8:
+        update_any_tile(&run.net, &run.layout, rows, &tile, splat_f64(0))
+    else:
+        update_any_tile(&run.net, &run.layout, rows, &tile, splat_f32(0))
+
+    cdef Tile own = Tile(tile.step, max(tile.top, top), min(tile.bottom, bottom), tile.left, tile.right)
+    record(out, &run.layout, rows, own, tile.step == run.n_steps - 1)
+
+    if run.net.reflect:
+        for y in range(tile.top, tile.bottom):
+            if tile.left == 0:
+                mirror_columns(rows[y] + fired, -radius, radius, width)
+            if tile.right >= width:
+                mirror_columns(rows[y] + fired, width, radius, width)

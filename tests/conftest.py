@@ -1,0 +1,31 @@
+import pytest
+from hypothesis import HealthCheck, settings
+from skimage import data
+
+import pcnn_fast as pf
+from pcnn_fast import _threads
+
+# `pytest --hypothesis-profile=thorough` tries many more cases, and new ones each time.
+settings.register_profile(
+    "quick", max_examples=60, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.register_profile("thorough", settings.get_profile("quick"), max_examples=1500, derandomize=False)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def _use_threads_on_small_inputs(monkeypatch):
+    monkeypatch.setattr(_threads, "MIN_NANOSECONDS_PER_THREAD", 1e-3)
+
+
+@pytest.fixture(params=pf.backends())
+def backend(request):
+    """Run the test once on each back end."""
+    with pf.use_backend(request.param):
+        yield request.param
+
+
+@pytest.fixture(scope="session")
+def photo():
+    """A small grey photograph with black and saturated areas."""
+    return (data.camera()[60:330:3, 120:420:3] * 1.4 - 20).clip(0, 255).astype("uint8")
