@@ -3,7 +3,17 @@
 from pcnn_fast._backends import backends, show_config, use_backend
 from pcnn_fast.networks import CCNN, ICM, PCNN, SCM, SPCNN, Network, State, UnitLinking
 from pcnn_fast.optimize import Swarm, gravity, minimize
-from pcnn_fast.segmentation import Fitness, NoiseCount, fitness, noise_count
+from pcnn_fast.segmentation import (
+    Fitness,
+    NoiseCount,
+    Preprocess,
+    Segmentation,
+    Segmenter,
+    fitness,
+    noise_count,
+    score_parameters,
+    segment,
+)
 
 __all__ = [
     "CCNN",
@@ -14,6 +24,9 @@ __all__ = [
     "Fitness",
     "Network",
     "NoiseCount",
+    "Preprocess",
+    "Segmentation",
+    "Segmenter",
     "State",
     "Swarm",
     "UnitLinking",
@@ -22,6 +35,8 @@ __all__ = [
     "gravity",
     "minimize",
     "noise_count",
+    "score_parameters",
+    "segment",
     "show_config",
     "use_backend",
 ]

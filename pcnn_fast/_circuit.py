@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 STANDARD_WEIGHTS = ((0.5, 1.0, 0.5), (1.0, 0.0, 1.0), (0.5, 1.0, 0.5))
 
 Beta = float | NDArray[np.floating[Any]]
-Output = Literal["pulses", "firing_counts", "first_firing", "time_signature"]
+Output = Literal["pulses", "last_pulses", "firing_counts", "first_firing", "time_signature"]
 Variables = tuple[NDArray[np.floating[Any]], ...]
 
 

@@ -11,6 +11,7 @@ cdef enum Stage:
 ctypedef struct Assessment:
     Stage stage
     int64_t size, level_sum  # of the mask's True class
+    int64_t boundary
     double score             # an upper bound until the stage is EXACT, and so are:
     double cep, em, nc
 
@@ -30,7 +31,7 @@ cdef void refine_fitness(const Picture* picture, const uint8_t* mask, Assessment
         survey(picture, mask, &lone, &near_edges)
         a.cep, a.em, a.nc = 1, near_edges / n_edges, 1 - lone / (NOISE_SHARE * picture.n_pixels)
     elif a.stage == NOISE_COUNTED:
-        a.level_sum = sum_levels(picture, mask)
+        a.level_sum = sum_over(picture, mask, picture.level_bits, LEVEL_BITS)
         a.cep = cep_bound(picture, a)
     elif a.stage == LEVELS_SUMMED:
         a.em = count_matching_edges(&picture.packing, mask, picture.inside, picture.edges, scratch) / n_edges

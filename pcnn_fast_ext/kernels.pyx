@@ -6,9 +6,9 @@ Loops with a named step use `for ... from ... by`, since Cython compiles `range`
 
 from cpython.buffer cimport PyBUF_STRIDES, PyBuffer_Release, PyObject_GetBuffer
 from cpython.exc cimport PyErr_Occurred
-from cython.parallel cimport parallel, prange, threadid
+from cython.parallel cimport prange, threadid
 from libc.math cimport INFINITY, NAN, isfinite, log
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
+from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
 from libc.stdlib cimport qsort
 from libc.string cimport memcmp, memcpy, memset
 
@@ -29,6 +29,8 @@ include "noise.pyx"
 include "edges.pyx"
 include "picture.pyx"
 include "fitness.pyx"
+include "regions.pyx"
+include "smoothing.pyx"
 include "agents.pyx"
 include "scoring.pyx"
 

@@ -56,7 +56,10 @@ def run_network(circuit, image, variables, pulses, Py_ssize_t n_steps, output, b
     result = None
     cdef Py_ssize_t thread_stride = 0
     cdef Output out = Output(KINDS[output], NULL, 0, 0)
-    if out.kind == PULSES:
+    if output == "last_pulses":
+        result = np.empty(shape, bool)
+        out.row_stride = run.layout.width
+    elif out.kind == PULSES:
         result = np.empty((n_steps, *shape), bool)
         out.step_stride, out.row_stride = run.height * run.layout.width, run.layout.width
     elif out.kind == TIME_SIGNATURE:

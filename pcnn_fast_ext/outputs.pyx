@@ -11,6 +11,7 @@ cdef enum Kind:
 KINDS = {
     None: NOTHING,
     "pulses": PULSES,
+    "last_pulses": PULSES,
     "firing_counts": FIRING_COUNTS,
     "first_firing": FIRST_FIRING,
     "time_signature": TIME_SIGNATURE,

@@ -3,52 +3,89 @@
 cdef enum:
     LEVELS = 256
     LEVEL_BITS = 8
-    PICTURE_MASKS = LEVEL_BITS + 2
 
 ctypedef struct Picture:
     Packing packing
-    int64_t n_pixels, level_sum, n_edges
-    const uint8_t* levels      # contiguous
-    const uint8_t* level_bits  # a mask for each bit of the level
-    const uint8_t* inside      # every pixel
-    const uint8_t* edges
+    int64_t n_pixels, level_sum, square_sum, n_edges
+    double variance
     int64_t[LEVELS] histogram
+    const uint8_t* levels       # contiguous
+    const uint8_t* inside       # a mask of every pixel
+    const uint8_t* level_bits   # a mask for each bit of the level
+    const uint8_t* square_bits  # and of its square, for the "regions" objective
+    const uint8_t* edges        # for the paper's
 
 
-cdef void prepare_picture(Picture* picture, const Plane* levels, const Plane* edges, char* memory) noexcept nogil:
-    """Fill in a picture whose packing is set. `edges` starts at NULL if the objective has no use for them."""
-    cdef const Packing* packing = &picture.packing
-    cdef uint8_t* masks = clear_masks(packing, PICTURE_MASKS, memory)
-    cdef uint8_t* inside = masks + LEVEL_BITS * packing.stride
+cdef class Levels:
+    """A picture as an objective needs it, or as the network does if that is None, and the memory that it points to."""
+
+    cdef Picture picture
+    cdef Scratch memory
+    cdef object array
+
+    def __init__(self, levels, objective):
+        cdef Picture* picture = &self.picture
+        cdef const Packing* packing = &picture.packing
+        cdef Py_ssize_t y, n_masks = 1 + LEVEL_BITS + (2 * LEVEL_BITS if objective == "regions" else 1)
+        picture.packing = packing_for(levels.shape[0], levels.shape[1])
+        self.array, self.memory = levels, Scratch(masks_bytes(packing, n_masks))
+        cdef uint8_t* inside = clear_masks(packing, n_masks, self.memory.start)
+        cdef uint8_t* level_bits = inside + packing.stride
+        cdef uint8_t* more = level_bits + LEVEL_BITS * packing.stride
+        picture.n_pixels, picture.levels = levels.size, <uint8_t*>address_of(levels)
+        picture.inside, picture.level_bits = inside, level_bits
+        with nogil:
+            count_levels(picture)
+            for y in range(packing.height):
+                memset(inside + y * packing.pitch, 0xFF, packing.width // 8)
+                inside[y * packing.pitch + packing.width // 8] = (1 << packing.width % 8) - 1
+
+        pack_bits(packing, levels, LEVEL_BITS, level_bits)
+        if objective == "regions":
+            squares = np.square(levels, dtype=np.uint16)
+            pack_bits(packing, squares.astype(np.uint8), LEVEL_BITS, more)
+            pack_bits(packing, (squares >> 8).astype(np.uint8), LEVEL_BITS, more + LEVEL_BITS * packing.stride)
+            picture.square_bits = more
+        elif objective == "paper":
+            pack_bits(packing, find_edges(levels), 1, more)
+            picture.edges, picture.n_edges = more, count_common(packing, more, more)
+
+
+cdef int pack_bits(const Packing* packing, array, int n_bits, uint8_t* masks) except -1:
+    cdef Plane plane = read_plane(array)
+    cdef int bit
+    with nogil:
+        for bit in range(n_bits):
+            pack_rows(packing, &plane, 1 << bit, 0, packing.height, masks + bit * packing.stride)
+    return 0
+
+
+cdef void count_levels(Picture* picture) noexcept nogil:
     cdef int64_t[4][LEVELS] partial  # in turns, so that a run of equal levels does not wait on one counter
-    cdef const uint8_t* grey = <const uint8_t*>levels.start
-    cdef Py_ssize_t bit, y, k, level, n_pixels = packing.height * packing.width
-
-    picture.n_pixels, picture.levels = n_pixels, grey
-    picture.level_bits, picture.inside, picture.edges = masks, inside, inside + packing.stride
-    for bit in range(LEVEL_BITS):
-        pack_rows(packing, levels, 1 << bit, 0, packing.height, masks + bit * packing.stride)
-    for y in range(packing.height):
-        memset(inside + y * packing.pitch, 0xFF, packing.width // 8)
-        inside[y * packing.pitch + packing.width // 8] = (1 << packing.width % 8) - 1
-    if edges.start != NULL:
-        pack_rows(packing, edges, 0xFF, 0, packing.height, inside + packing.stride)
-    picture.n_edges = count_common(packing, picture.edges, inside)
-
+    cdef const uint8_t* levels = picture.levels
+    cdef Py_ssize_t k, level, n_pixels = picture.n_pixels
     memset(partial, 0, sizeof(partial))
     for k in range(n_pixels):
-        partial[k & 3][grey[k]] += 1
-    picture.level_sum = 0
+        partial[k & 3][levels[k]] += 1
+    picture.level_sum = picture.square_sum = 0
     for level in range(LEVELS):
         picture.histogram[level] = partial[0][level] + partial[1][level] + partial[2][level] + partial[3][level]
         picture.level_sum += level * picture.histogram[level]
+        picture.square_sum += level * level * picture.histogram[level]
+    picture.variance = variance(n_pixels, picture.level_sum, picture.square_sum)
 
 
-cdef int64_t sum_levels(const Picture* picture, const uint8_t* mask) noexcept nogil:
+cdef inline double variance(int64_t size, int64_t level_sum, int64_t square_sum) noexcept nogil:
+    cdef double mean = level_sum / <double>size
+    return square_sum / <double>size - mean * mean
+
+
+cdef int64_t sum_over(const Picture* picture, const uint8_t* mask, const uint8_t* bits, int n_bits) noexcept nogil:
+    """The sum over a mask of the number that has a mask for each of its bits."""
     cdef int64_t total = 0
     cdef Py_ssize_t bit
-    for bit in range(LEVEL_BITS):
-        total += count_common(&picture.packing, mask, picture.level_bits + bit * picture.packing.stride) << bit
+    for bit in range(n_bits):
+        total += count_common(&picture.packing, mask, bits + bit * picture.packing.stride) << bit
     return total
 
 

@@ -1,7 +1,14 @@
 # Scoring a population: each agent's recurrence and objective, fused. Threads take agents.
 
+ctypedef struct Job:
+    const Picture* seen      # the levels that the network gets
+    const Picture* measured  # the levels that its masks are scored on
+    const double* stimulus   # of the seen levels
+    bint by_regions
+    Py_ssize_t n_masks       # one for each step from the second
+
 ctypedef struct Workspace:
-    uint8_t* masks    # one for each step from the second
+    uint8_t* masks
     uint8_t* scratch  # EDGE_MASKS more
     uint8_t* fires
     Assessment* assessments
@@ -11,21 +18,18 @@ ctypedef struct Workspace:
 cdef class Scorer:
     """One picture, prepared once for all the masks and agents that are scored on it."""
 
-    cdef Picture picture
-    cdef Scratch memory
-    cdef object levels, stimulus
+    cdef Levels seen, measured
+    cdef object stimulus
+    cdef bint by_regions
 
-    def __init__(self, levels, objective):
-        edges = find_edges(levels)
-        cdef Plane level_plane = read_plane(levels), edge_plane = read_plane(edges)
-        self.levels = levels
-        self.picture.packing = packing_for(levels.shape[0], levels.shape[1])
-        self.memory = Scratch(masks_bytes(&self.picture.packing, PICTURE_MASKS))
-        with nogil:
-            prepare_picture(&self.picture, &level_plane, &edge_plane, self.memory.start)
+    def __init__(self, seen, measured, objective):
+        self.by_regions = objective == "regions"
+        self.measured = Levels(measured, objective)
+        self.seen = self.measured if seen is measured else Levels(seen, None)
 
     def fitness(self, mask):
-        cdef const Packing* packing = &self.picture.packing
+        cdef const Picture* picture = &self.measured.picture
+        cdef const Packing* packing = &picture.packing
         cdef Plane plane = read_plane(mask)
         cdef Scratch memory = Scratch(masks_bytes(packing, 1 + EDGE_MASKS))
         cdef uint8_t* packed
@@ -35,7 +39,7 @@ cdef class Scorer:
             pack_rows(packing, &plane, 0xFF, 0, packing.height, packed)
             a.stage, a.size = UNSEEN, count_common(packing, packed, packed)
             while a.stage != EXACT:
-                refine_fitness(&self.picture, packed, &a, packed + packing.stride)
+                refine_fitness(picture, packed, &a, packed + packing.stride)
         return a.score, a.cep, a.em, a.nc
 
     def score(self, agents, Py_ssize_t n_steps, int n_threads):
@@ -44,62 +48,63 @@ cdef class Scorer:
         if n_masks < 1 or n_agents == 0:
             return scores, steps
         if self.stimulus is None:
-            self.stimulus = self.levels / 255
+            self.stimulus = self.seen.array / 255
 
-        cdef const Picture* picture = &self.picture
+        cdef Job job = Job(
+            &self.seen.picture, &self.measured.picture, <double*>address_of(self.stimulus), self.by_regions, n_masks
+        )
+        cdef const Packing* packing = &job.seen.packing
         cdef const Agent* agent = <Agent*>address_of(agents)
-        cdef const double* stimulus = <double*>address_of(self.stimulus)
         cdef double* score = <double*>address_of(scores)
         cdef int64_t* step = <int64_t*>address_of(steps)
-        cdef Run run = agent_run(picture, agent, n_masks, stimulus)
-        cdef Scratch masks = Scratch(masks_bytes(&picture.packing, n_masks + EDGE_MASKS), n_threads)
+        cdef Run run = agent_run(job.seen, agent, n_masks, job.stimulus)
+        cdef Scratch masks = Scratch(masks_bytes(packing, n_masks + EDGE_MASKS), n_threads)
         cdef Scratch fires = Scratch(n_masks * LEVELS, n_threads)
         cdef Scratch assessments = Scratch(n_masks * sizeof(Assessment), n_threads)
         cdef Scratch rings = Scratch(band_bytes(&run, run.height), n_threads)
-        cdef Watch watch = Watch(RUNNING, 0)
-        cdef Workspace work
+        cdef Scratch workspaces = Scratch(n_threads * sizeof(Workspace))
+        cdef Workspace* work = <Workspace*>workspaces.start
         cdef uint8_t* first
-        cdef int thread
-        with nogil, parallel(num_threads=n_threads, use_threads_if=n_threads > 1):
-            thread = threadid()
-            first = clear_masks(&picture.packing, n_masks + EDGE_MASKS, masks.part(thread))
-            work = Workspace(
-                first, first + n_masks * picture.packing.stride,
-                <uint8_t*>fires.part(thread), <Assessment*>assessments.part(thread), rings.part(thread),
+        for index in range(n_threads):
+            first = clear_masks(packing, n_masks + EDGE_MASKS, masks.part(index))
+            work[index] = Workspace(
+                first, first + n_masks * packing.stride,
+                <uint8_t*>fires.part(index), <Assessment*>assessments.part(index), rings.part(index),
             )
-            for index in prange(n_agents, schedule="dynamic"):
-                if not should_stop(&watch, thread, n_masks * (picture.n_pixels // 8 + LEVELS)):
-                    make_masks(picture, &agent[index], n_masks, stimulus, &work, &watch, thread)
-                    choose_mask(picture, n_masks, &work, &score[index], &step[index])
+
+        cdef Watch watch = Watch(RUNNING, 0)
+        for index in prange(
+            n_agents, nogil=True, num_threads=n_threads, schedule="dynamic", use_threads_if=n_threads > 1
+        ):
+            if not should_stop(&watch, threadid(), n_masks * (job.seen.n_pixels // 8 + LEVELS)):
+                make_masks(&job, &agent[index], &work[threadid()], &watch, threadid())
+                choose_mask(&job, &work[threadid()], &score[index], &step[index])
         finish(&watch)
         return scores, steps
 
 
-cdef void make_masks(
-    const Picture* picture, const Agent* agent, Py_ssize_t n_masks, const double* stimulus,
-    const Workspace* work, Watch* watch, int thread,
-) noexcept nogil:
-    cdef Py_ssize_t k, stride = picture.packing.stride
+cdef void make_masks(const Job* job, const Agent* agent, const Workspace* work, Watch* watch, int thread) noexcept nogil:
+    cdef const Packing* packing = &job.seen.packing
+    cdef Py_ssize_t k
     cdef Run run
-    if fires_by_level(picture, agent, n_masks, work.fires):
-        for k in range(n_masks):
-            mask_of_levels(picture, work.fires + k * LEVELS, work.masks + k * stride)
+    if fires_by_level(job.seen, agent, job.n_masks, work.fires):
+        for k in range(job.n_masks):
+            mask_of_levels(job.seen, work.fires + k * LEVELS, work.masks + k * packing.stride)
     else:
-        run = agent_run(picture, agent, n_masks, stimulus)
+        run = agent_run(job.seen, agent, job.n_masks, job.stimulus)
         run_band(
-            &run, 0, run.height, Output(PACKED_PULSES, <char*>work.masks, stride, picture.packing.pitch),
+            &run, 0, run.height, Output(PACKED_PULSES, <char*>work.masks, packing.stride, packing.pitch),
             work.ring, watch, thread,
         )
 
 
-cdef void choose_mask(
-    const Picture* picture, Py_ssize_t n_masks, const Workspace* work, double* score, int64_t* step
-) noexcept nogil:
+cdef void choose_mask(const Job* job, const Workspace* work, double* score, int64_t* step) noexcept nogil:
     """Keep refining the mask with the highest bound. Once that one is exact, no other can beat it."""
+    cdef const Picture* picture = job.measured
     cdef const Packing* packing = &picture.packing
     cdef Assessment* a = work.assessments
     cdef const uint8_t* mask
-    cdef Py_ssize_t k, earlier, best
+    cdef Py_ssize_t k, earlier, best, n_masks = job.n_masks
     for k in range(n_masks):
         mask = work.masks + k * packing.stride
         a[k].stage, a[k].size = UNSEEN, count_common(packing, mask, mask)
@@ -118,4 +123,8 @@ cdef void choose_mask(
         if a[best].stage == EXACT:
             score[0], step[0] = a[best].score, best + 2
             return
-        refine_fitness(picture, work.masks + best * packing.stride, &a[best], work.scratch)
+        mask = work.masks + best * packing.stride
+        if job.by_regions:
+            refine_regions(picture, mask, &a[best])
+        else:
+            refine_fitness(picture, mask, &a[best], work.scratch)

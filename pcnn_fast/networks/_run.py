@@ -73,7 +73,7 @@ def run(
     if output == "time_signature":
         n_bytes += 8 * n_steps * (threads + 1)
     elif output:
-        n_bytes += stimulus.size * (n_steps if output == "pulses" else 4)
+        n_bytes += stimulus.size * {"pulses": n_steps, "last_pulses": 1}.get(output, 4)
     check_memory(f"{output or 'the state'} for n_steps={n_steps} and an image of shape {stimulus.shape}", n_bytes)
 
     result = kernels().run_network(circuit, stimulus, variables, pulses, n_steps, output, keep_state, threads)

@@ -47,4 +47,6 @@ def run_network(
             result += y
         elif output == "first_firing":
             result[y & (result == 0)] = step + 1
+    if output == "last_pulses":
+        result = y
     return result if output else None, (variables, y) if keep_state else None

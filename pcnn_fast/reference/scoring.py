@@ -9,18 +9,26 @@ from pcnn_fast._circuit import Circuit, Variables
 from pcnn_fast.reference.edges import find_edges
 from pcnn_fast.reference.fitness import fitness
 from pcnn_fast.reference.neurons import spcnn
+from pcnn_fast.reference.regions import regions
 
 
 class Scorer:
-    """One picture, prepared once for all the masks and agents that are scored on it."""
+    """One picture, prepared once for all the masks and agents that are scored on it.
 
-    def __init__(self, levels: NDArray[np.uint8], objective: str) -> None:
-        self.levels = levels
-        self.histogram = np.bincount(levels.ravel(), minlength=256)
-        self.edges = find_edges(levels)
+    The network gets the `seen` levels, and its masks are scored on the `measured` ones.
+    """
+
+    def __init__(self, seen: NDArray[np.uint8], measured: NDArray[np.uint8], objective: str) -> None:
+        self.seen, self.measured, self.objective = seen, measured, objective
+        self.histogram = np.bincount(measured.ravel(), minlength=256)
+        if objective == "paper":
+            self.edges = find_edges(measured)
 
     def fitness(self, mask: NDArray[Any]) -> tuple[float, float, float, float]:
-        return fitness(self.levels, self.histogram, self.edges, mask)
+        return fitness(self.measured, self.histogram, self.edges, mask)
+
+    def score_mask(self, mask: NDArray[np.bool_]) -> float:
+        return self.fitness(mask)[0] if self.objective == "paper" else regions(self.measured, self.histogram, mask)
 
     @np.errstate(over="ignore")
     def score(
@@ -30,7 +38,7 @@ class Scorer:
 
         An agent is (exp(-alpha_f), beta * v_link, exp(-alpha_theta), v_theta).
         """
-        s = self.levels / 255
+        s = self.seen / 255
         scores, steps = np.full(len(agents), -np.inf), np.zeros(len(agents), np.int64)
         for index, (f_decay, beta, theta_decay, v_theta) in enumerate(agents):
             circuit = Circuit("spcnn", theta_decay, v_theta, beta, f_decay)
@@ -38,6 +46,6 @@ class Scorer:
             variables: Variables = np.ones_like(s), np.zeros_like(s)
             for step in range(1, n_steps + 1):
                 y, variables = spcnn(circuit, s, y, *variables)
-                if y.any() and not y.all() and (score := self.fitness(y)[0]) > scores[index]:
+                if y.any() and not y.all() and (score := self.score_mask(y)) > scores[index]:
                     scores[index], steps[index] = score, step
         return scores, steps

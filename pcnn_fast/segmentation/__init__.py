@@ -1,5 +1,19 @@
 """The first paper's segmentation: an SPCNN whose parameters are found by a swarm."""
 
 from pcnn_fast.segmentation._fitness import Fitness, NoiseCount, fitness, noise_count
+from pcnn_fast.segmentation._preprocess import Preprocess
+from pcnn_fast.segmentation._result import Segmentation, Segmenter
+from pcnn_fast.segmentation._scoring import score_parameters
+from pcnn_fast.segmentation._segment import segment
 
-__all__ = ["Fitness", "NoiseCount", "fitness", "noise_count"]
+__all__ = [
+    "Fitness",
+    "NoiseCount",
+    "Preprocess",
+    "Segmentation",
+    "Segmenter",
+    "fitness",
+    "noise_count",
+    "score_parameters",
+    "segment",
+]

@@ -1,16 +1,119 @@
+"""Scoring SPCNN parameters on a picture."""
+
+from typing import Any
+
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
 from pcnn_fast._backends import kernels
-from pcnn_fast._levels import grey_levels
+from pcnn_fast._checks import check_integer, check_memory, check_number, float_array
+from pcnn_fast._levels import Levels, Range, as_picture, opaque_alpha, scale_to_levels
 from pcnn_fast._threads import count_threads
+from pcnn_fast.networks._parameters import MAX_PARAMETER, MIN_ALPHA
+from pcnn_fast.segmentation._preprocess import Objective, Preprocess, smooth
+
+Array = NDArray[np.float64]
+
+PARAMETERS = ("alpha_f", "beta", "alpha_theta", "v_theta")
+DEFAULT_BOUNDS = np.array([[-10.0] * 4, [10.0] * 4])
+MAX_STEPS = 1000
+SMOOTHINGS = (0, 8, 24, 64)
 
 
-def score_parameters(image, params, *, objective="paper", n_steps=15, n_threads=None):
-    levels = grey_levels(image)
-    p = np.array(params, float)
-    agents = np.stack([np.exp(-p[:, 0]), p[:, 1] * (1 / 6), np.exp(-p[:, 2]), p[:, 3]], 1)
-    s, n = (
-        kernels()
-        .Scorer(levels, objective)
-        .score(agents, n_steps, count_threads(n_threads, levels.size * len(p) * 5, len(p)))
-    )
-    return np.where(n, s, 0), n
+class Scorer:
+    """An objective on one picture. The network gets the `seen` levels, and is scored on the `measured` ones."""
+
+    def __init__(self, measured: Levels, objective: Objective, smoothing: int, n_threads: int | None) -> None:
+        check_memory(f"image of shape {measured.shape}", len(measured), 16 * measured.shape[1] + 160)
+        self.measured, self.objective, self.smoothing, self._n_threads = measured, objective, smoothing, n_threads
+        self._kernel = kernels().Scorer(smooth(measured, smoothing, n_threads), measured, objective)
+
+    def __call__(self, params: Array, n_steps: int) -> tuple[Array, NDArray[np.int64]]:
+        height, width = self.measured.shape
+        threads = count_threads(self._n_threads, 0.15 * height * width * n_steps * len(params), len(params))
+        ring_bytes = min(height, n_steps + 128) * 27 * (width + 64)
+        check_memory(
+            f"n_steps={n_steps} on this image", threads, (n_steps + 8) * height * (width // 8 + 4) + ring_bytes
+        )
+        agents = params.copy()
+        agents[:, ::2] = np.exp(-params[:, ::2])
+        agents[:, 1] *= 1 / 6
+        scores, steps = self._kernel.score(agents, n_steps, threads)
+        if self.objective == "paper":
+            scores[steps == 0] = 0
+        return scores, steps
+
+    def best_threshold(self, bounds: Array = DEFAULT_BOUNDS, spacing: int = 1) -> tuple[float, Array]:
+        """The best score of a global threshold, and an agent within the bounds that makes it at step 2.
+
+        Step 1 never fires, so step 2 is (1 + exp(-alpha_f)) S > exp(-alpha_theta).
+        """
+        thresholds = (np.arange(spacing // 2, 255, spacing) + 0.5) / 255
+        params = np.tile(np.clip([2.0, 1.0, 0.0, 5.0], *bounds), (len(thresholds), 1))
+        params[:, 2] = np.clip(-np.log((1 + np.exp(-params[0, 0])) * thresholds), *bounds[:, 2])
+        scores, steps = self(params, 2)
+        scores[steps == 0] = -np.inf
+        # Thresholds across a gap in the histogram tie, and the middle one suits other pictures best.
+        ties = np.flatnonzero(scores == scores.max())
+        return scores.max(), params[ties[len(ties) // 2]]
+
+
+def make_scorer(picture: NDArray[Any], preprocess: Preprocess, n_threads: int | None) -> Scorer:
+    """Under "regions", with the smoothing whose best threshold scores highest."""
+    levels = scale_to_levels(picture, preprocess.in_range, opaque_alpha(picture))
+    if preprocess.objective == "paper":
+        return Scorer(levels, "paper", 0, n_threads)
+    scorers = (Scorer(levels, "regions", smoothing, n_threads) for smoothing in SMOOTHINGS)
+    return max(scorers, key=lambda scorer: scorer.best_threshold(spacing=8)[0])
+
+
+def check_parameters(name: str, rows: Array) -> None:
+    for parameter, column in zip(PARAMETERS, rows.T, strict=True):
+        low = MIN_ALPHA if parameter.startswith("alpha") else -MAX_PARAMETER
+        for extreme in column.min(initial=0), column.max(initial=0):
+            check_number(f"{parameter} in {name}", extreme, low, MAX_PARAMETER)
+
+
+def score_parameters(
+    image: ArrayLike,
+    params: ArrayLike,
+    *,
+    objective: Objective = "regions",
+    n_steps: int = 15,
+    in_range: Range | None = None,
+    n_threads: int | None = None,
+) -> tuple[Array, NDArray[np.int64]]:
+    """Score a population of SPCNNs on an image, as `segment` does in each generation.
+
+    Parameters
+    ----------
+    image : (H, W), (H, W, 3) or (H, W, 4) array_like
+        Grey, RGB or RGBA, of any real dtype.
+    params : (N, 4) array_like
+        Rows of (alpha_f, beta, alpha_theta, v_theta).
+    objective, n_steps, in_range, n_threads
+        As in `segment`.
+
+    Returns
+    -------
+    scores : (N,) ndarray of float64
+        Each agent's best score over the steps at which some pixels fire and some do not.
+    steps : (N,) ndarray of int64
+        The first step with that score. An agent without such a step has step 0, and scores -inf under
+        ``"regions"`` and 0 under ``"paper"``.
+
+    Examples
+    --------
+    >>> import pcnn_fast as pf
+    >>> from skimage import data
+    >>> scores, steps = pf.score_parameters(data.camera(), [[2, 1, 0.8, 5], [2, 1, -9, 5]], objective="paper")
+    >>> scores.round(3), steps
+    (array([0.737, 0.   ]), array([2, 0]))
+    """
+    picture = as_picture(image)
+    rows = float_array("params", params)
+    if rows.ndim != 2 or rows.shape[1] != 4:
+        raise ValueError(f"params must have shape (N, 4), a row of {', '.join(PARAMETERS)}; got shape {rows.shape}")
+    check_parameters("params", rows)
+    n_steps = check_integer("n_steps", n_steps, 1, MAX_STEPS)
+    return make_scorer(picture, Preprocess.fit(picture, objective, in_range), n_threads)(rows, n_steps)
