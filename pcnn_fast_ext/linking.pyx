@@ -21,10 +21,10 @@ cdef Linking read_linking(linking) except *:
     )
 
 
-cdef void count_standard(
-    uint8_t** rows, Py_ssize_t n_rows, Py_ssize_t x, Py_ssize_t width, uint8_t* halves
+cdef inline void count_standard(
+    uint8_t** rows, Py_ssize_t n_rows, Py_ssize_t x, Py_ssize_t width, uint8_t bias, uint8_t* halves
 ) noexcept nogil:
-    """A tile's linking input under the standard weights, in halves, row after row."""
+    """A tile's linking input under the standard weights, in halves and plus a bias, row after row."""
     cdef Py_ssize_t y, column
     cdef u8v above, here, below, sides, next_sides
     for column from 0 <= column < width by BYTE_LANES:
@@ -32,7 +32,7 @@ cdef void count_standard(
         here = weigh_three(rows[0] + x + column, &sides)
         for y in range(n_rows):
             below = weigh_three(rows[y + 1] + x + column, &next_sides)
-            store_u8(halves + y * width + column, splat_u8(COUNT_BIAS) - above - (sides + sides) - below)
+            store_u8(halves + y * width + column, splat_u8(bias) - above - (sides + sides) - below)
             above, here, sides = here, below, next_sides
 
 

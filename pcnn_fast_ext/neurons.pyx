@@ -98,6 +98,15 @@ cdef inline lane_mask fire_smoothly(const Site* site, vec u, vec* theta) noexcep
     return exceeds(p, splat(site.c.firing_level, u), site.inclusive)
 
 
+cdef inline double spcnn_u(const Constants* c, double u, double s, double link) noexcept nogil:
+    """The SPCNN for one neuron, where a shortcut follows only a few."""
+    return c.f_decay * u + s * (1 + c.beta * link)
+
+
+cdef inline double spcnn_theta(const Constants* c, double theta, bint fired) noexcept nogil:
+    return c.theta_decay * theta + (c.v_theta if fired else 0)
+
+
 cdef inline vec linked(const Site* site, const void* link, vec scale) noexcept nogil:
     """`scale` times the linking input."""
     if site.standard:

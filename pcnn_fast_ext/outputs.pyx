@@ -42,9 +42,7 @@ cdef inline void record(
             copy_as_bool(rows[y] + fired + left, <uint8_t*>target + y * row_stride + left, inside)
     elif out.kind == PACKED_PULSES:
         for y in range(tile.top, tile.bottom):
-            row = rows[y]
-            for x from tile.left <= x < tile.right by BLOCK:
-                store_block(<uint8_t*>target + y * row_stride + x // 8, pack_block(row + fired + x))
+            pack_pulses(rows[y] + fired, tile.left, tile.right, <uint8_t*>target + y * row_stride)
     elif out.kind == TIME_SIGNATURE:
         for y in range(tile.top, tile.bottom):
             row = rows[y]
@@ -70,6 +68,12 @@ cdef inline void record(
                 out.kind, rows[y] + tally + left, <int32_t*>(target + y * row_stride) + left, inside,
                 tile.step - in_epoch,
             )
+
+
+cdef inline void pack_pulses(const uint8_t* pulses, Py_ssize_t left, Py_ssize_t right, uint8_t* bits) noexcept nogil:
+    cdef Py_ssize_t block
+    for block in range(left // BLOCK, right // BLOCK):
+        store_block(bits + block * (BLOCK // 8), pack_block(pulses + block * BLOCK))
 
 
 cdef inline void copy_as_bool(const uint8_t* pulses, uint8_t* target, Py_ssize_t count) noexcept nogil:

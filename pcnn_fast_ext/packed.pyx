@@ -59,14 +59,6 @@ cdef inline uint32_t pack_any(const uint8_t* source, uint8_t bits) noexcept nogi
     return pack_block(marks)
 
 
-cdef inline void set_bit(uint8_t* row, Py_ssize_t x, bint value) noexcept nogil:
-    row[x >> 3] = (row[x >> 3] & ~(1 << (x & 7))) | (value << (x & 7))
-
-
-cdef inline bint get_bit(const uint8_t* row, Py_ssize_t x) noexcept nogil:
-    return row[x >> 3] >> (x & 7) & 1
-
-
 cdef inline u64v west_of(const uint8_t* at) noexcept nogil:
     return load_u64(at) << 1 | load_u64(at - 8) >> 63
 

@@ -11,6 +11,7 @@ cdef enum Pixels:
     WORKING_TYPE
     UINT8
     UINT16
+    SAME_AS_STIMULUS
 
 ctypedef struct Plane:
     char* start
@@ -79,13 +80,24 @@ cdef bint load_fields(const Layout* layout, const Plane* planes, Py_ssize_t y, r
     cdef Py_ssize_t field, x, width = layout.width, stride = layout.field_bytes // sizeof(real)
     cdef int finite = True
     for field in range(layout.n_fields):
-        read_row(&planes[field], y, width, fields + field * stride)
+        if planes[field].pixels == SAME_AS_STIMULUS:
+            memcpy(fields + field * stride, fields, width * sizeof(real))
+        else:
+            read_row(&planes[field], y, width, fields + field * stride)
         for x in range(width, layout.padded_width):
             fields[field * stride + x] = <real>NAN
     if planes[STIMULUS].pixels == WORKING_TYPE:
         for x in range(width):
             finite &= fields[x] - fields[x] == 0
     return finite
+
+
+cdef double value_at(const Plane* plane, Py_ssize_t y, Py_ssize_t x) noexcept nogil:
+    """Of a float64 run."""
+    cdef Plane from_x = Plane(plane.start + x * plane.column_stride, plane.row_stride, 0, plane.pixels)
+    cdef double value
+    read_row(&from_x, y, 1, &value)
+    return value
 
 
 cdef inline void read_row(const Plane* plane, Py_ssize_t y, Py_ssize_t width, real* target) noexcept nogil:

@@ -3,7 +3,6 @@
 ctypedef struct Job:
     const Picture* seen      # the levels that the network gets
     const Picture* measured  # the levels that its masks are scored on
-    const double* stimulus   # of the seen levels
     bint by_regions
     Py_ssize_t n_masks       # one for each step from the second
 
@@ -19,7 +18,6 @@ cdef class Scorer:
     """One picture, prepared once for all the masks and agents that are scored on it."""
 
     cdef Levels seen, measured
-    cdef object stimulus
     cdef bint by_regions
 
     def __init__(self, seen, measured, objective):
@@ -47,17 +45,13 @@ cdef class Scorer:
         scores, steps = np.full(n_agents, -np.inf), np.zeros(n_agents, np.int64)
         if n_masks < 1 or n_agents == 0:
             return scores, steps
-        if self.stimulus is None:
-            self.stimulus = self.seen.array / 255
 
-        cdef Job job = Job(
-            &self.seen.picture, &self.measured.picture, <double*>address_of(self.stimulus), self.by_regions, n_masks
-        )
+        cdef Job job = Job(&self.seen.picture, &self.measured.picture, self.by_regions, n_masks)
         cdef const Packing* packing = &job.seen.packing
         cdef const Agent* agent = <Agent*>address_of(agents)
         cdef double* score = <double*>address_of(scores)
         cdef int64_t* step = <int64_t*>address_of(steps)
-        cdef Run run = agent_run(job.seen, agent, n_masks, job.stimulus)
+        cdef Run run = agent_run(job.seen, agent, n_masks)
         cdef Scratch masks = Scratch(masks_bytes(packing, n_masks + EDGE_MASKS), n_threads)
         cdef Scratch fires = Scratch(n_masks * LEVELS, n_threads)
         cdef Scratch assessments = Scratch(n_masks * sizeof(Assessment), n_threads)
@@ -86,12 +80,11 @@ cdef class Scorer:
 cdef void make_masks(const Job* job, const Agent* agent, const Workspace* work, Watch* watch, int thread) noexcept nogil:
     cdef const Packing* packing = &job.seen.packing
     cdef Py_ssize_t k
-    cdef Run run
-    if fires_by_level(job.seen, agent, job.n_masks, work.fires):
+    cdef Run run = agent_run(job.seen, agent, job.n_masks)
+    if fires_by_level(job.seen, &run, work.fires):
         for k in range(job.n_masks):
             mask_of_levels(job.seen, work.fires + k * LEVELS, work.masks + k * packing.stride)
     else:
-        run = agent_run(job.seen, agent, job.n_masks, job.stimulus)
         run_band(
             &run, 0, run.height, Output(PACKED_PULSES, <char*>work.masks, packing.stride, packing.pitch),
             work.ring, watch, thread,

@@ -67,6 +67,8 @@ HELPER f64v gather_f64(const double *from, intptr_t stride) {
     return x;
 }
 
+HELPER u32v bits_between(f32v a, f32v b) { return (u32v)a - (u32v)b; }
+
 /* 2^n, from n + 1.5 * 2^52 (or 2^23), a sum whose low bits hold n. */
 HELPER f64v power_of_two_f64(f64v shifted) { return (f64v)(((u64v)shifted + 1023) << 52); }
 HELPER f32v power_of_two_f32(f32v shifted) { return (f32v)(((u32v)shifted + 127) << 23); }
@@ -76,7 +78,9 @@ HELPER f32v power_of_two_f32(f32v shifted) { return (f32v)(((u32v)shifted + 127)
  *   widen_T(bytes)                 one vector from unsigned bytes
  *   store_pulses_T(out, masks)     BLOCK bytes of 0 or 0xFF from a block's masks
  *   pack_block(bytes)              one bit from each of BLOCK bytes of 0 or 0xFF
- *   bit_counts(x)                  the set bits of each lane */
+ *   bit_counts(x)                  the set bits of each lane
+ *   multiply_add(a, b, c)          with one rounding or two, so only for estimates
+ *   lesser_u32(a, b), any_below(x, limit) */
 #if VECTOR_BYTES == 64
 #include "simd_avx512.h"
 #else

@@ -56,3 +56,7 @@ HELPER u64v bit_counts(u64v x) {
 /* a - b as a - 1 * b, which is the same number. Zen's adders are the force loop's limit, and its multipliers have room. */
 #define SUBTRACT_ON_MULTIPLIER
 HELPER f64v subtract_on_multiplier(f64v a, f64v b) { return _mm256_fnmadd_pd(splat_f64(1), b, a); }
+
+HELPER f32v multiply_add(f32v a, f32v b, f32v c) { return _mm256_fmadd_ps(a, b, c); }
+HELPER u32v lesser_u32(u32v a, u32v b) { return (u32v)_mm256_min_epu32((__m256i)a, (__m256i)b); }
+HELPER int any_below(u32v x, uint32_t limit) { return _mm256_movemask_epi8((__m256i)(x == lesser_u32(x, limit - 1 - (u32v){0}))); }

@@ -37,3 +37,7 @@ HELPER u64v bit_counts(u64v x) {
     __m512i high = _mm512_shuffle_epi8(table, (__m512i)(x >> 4 & 0x0F0F0F0F0F0F0F0F));
     return (u64v)_mm512_sad_epu8(_mm512_add_epi8(low, high), _mm512_setzero_si512());
 }
+
+HELPER f32v multiply_add(f32v a, f32v b, f32v c) { return _mm512_fmadd_ps(a, b, c); }
+HELPER u32v lesser_u32(u32v a, u32v b) { return (u32v)_mm512_min_epu32((__m512i)a, (__m512i)b); }
+HELPER int any_below(u32v x, uint32_t limit) { return _mm512_cmpge_epu32_mask(_mm512_set1_epi32(limit - 1), (__m512i)x); }

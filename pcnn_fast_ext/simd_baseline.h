@@ -60,3 +60,15 @@ HELPER u64v bit_counts(u64v x) {
     x += x >> 16;
     return (x + (x >> 32)) & 0x7F;
 }
+
+HELPER f32v multiply_add(f32v a, f32v b, f32v c) { return a * b + c; }
+
+HELPER u32v lesser_u32(u32v a, u32v b) {
+    u32v less = (u32v)(a < b);
+    return (a & less) | (b & ~less);
+}
+
+HELPER int any_below(u32v x, uint32_t limit) {
+    u64v below = (u64v)(x < limit);
+    return (below[0] | below[1]) != 0;
+}

@@ -1,4 +1,4 @@
-# Scratch memory, and stopping a kernel that runs without the GIL.
+# Scratch memory, bits, and stopping a kernel that runs without the GIL.
 
 cdef extern from "Python.h":
     int run_signal_handlers "PyErr_CheckSignals"()
@@ -73,3 +73,11 @@ cdef int finish(Watch* watch) except -1:
     if PyErr_Occurred():
         return -1
     return watch.status != NOT_FINITE
+
+
+cdef inline int get_bit(const uint8_t* bits, Py_ssize_t x) noexcept nogil:
+    return bits[x >> 3] >> (x & 7) & 1
+
+
+cdef inline void set_bit(uint8_t* bits, Py_ssize_t x, int value) noexcept nogil:
+    bits[x >> 3] = (bits[x >> 3] & ~(1 << (x & 7))) | (value << (x & 7))

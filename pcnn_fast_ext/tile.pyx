@@ -7,6 +7,16 @@ ctypedef struct Network:
     Linking linking, feeding
     Py_ssize_t radius_y, radius_x
 
+ctypedef struct Run:
+    Network net
+    Layout layout
+    Py_ssize_t height, n_steps
+    Plane[MAX_FIELDS] fields
+    Plane pulses                  # before the first step; none fire if it starts at NULL
+    char* new_fields[MAX_FIELDS]  # contiguous arrays for the state after the last step, or NULL
+    uint8_t* new_pulses
+    bint screened                 # see screening.pyx
+
 ctypedef struct Tile:
     Py_ssize_t step                      # counted from 0
     Py_ssize_t top, bottom, left, right  # whole blocks across
@@ -64,7 +74,7 @@ cdef inline void update_tile(
     cdef Py_ssize_t fields = field_at(layout, 0) + tile.left * layout.item_bytes
 
     if standard:
-        count_standard(rows + tile.top, tile.bottom - tile.top, before, width, halves)
+        count_standard(rows + tile.top, tile.bottom - tile.top, before, width, COUNT_BIAS, halves)
     else:
         for index in range(width // step):
             same_beta[index] = splat(site.c.beta, zero)

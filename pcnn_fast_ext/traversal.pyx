@@ -4,25 +4,27 @@
 # finds all its inputs computed already, and can run through every step while it stays in the cache.
 # Threads take bands of rows, and each recomputes the halo that reaches into its band.
 
-ctypedef struct Run:
-    Network net
-    Layout layout
-    Py_ssize_t height, n_steps
-    Plane[MAX_FIELDS] fields
-    Plane pulses                  # before the first step; none fire if it starts at NULL
-    char* new_fields[MAX_FIELDS]  # contiguous arrays for the state after the last step, or NULL
-    uint8_t* new_pulses
-
 
 cdef inline Py_ssize_t tile_height(const Layout* layout) noexcept nogil:
-    return TILE_PIXELS // min(layout.padded_width, TILE_WIDTH)
+    return TILE_PIXELS * layout.item_bytes // 8 // min(layout.padded_width, TILE_WIDTH)
 
 
 cdef inline Py_ssize_t ring_rows(const Run* run) noexcept nogil:
     return min(run.height, (run.n_steps + 1) * run.net.radius_y + tile_height(&run.layout))
 
 
+cdef Run screened(const Run* run) noexcept nogil:
+    cdef Run other = run[0]
+    other.screened, other.layout = True, lay_out_screened(run.layout.width, run.n_steps)
+    return other
+
+
 cdef Py_ssize_t band_bytes(const Run* run, Py_ssize_t band_height) noexcept nogil:
+    cdef Run other = screened(run)
+    return max(ring_bytes(run, band_height), ring_bytes(&other, band_height) if run.n_steps <= MAX_SCREENED_STEPS else 0)
+
+
+cdef Py_ssize_t ring_bytes(const Run* run, Py_ssize_t band_height) noexcept nogil:
     """Scratch for the ring, one row of silence beyond the picture, and the table of rows."""
     cdef Py_ssize_t n_rows = min(run.height, band_height + 2 * run.n_steps * run.net.radius_y) + 2 * run.net.radius_y
     return ring_rows(run) * run.layout.row_bytes + 2 * run.layout.pulses_bytes + n_rows * sizeof(uint8_t*)
@@ -51,6 +53,8 @@ cdef bint load_row(const Run* run, Py_ssize_t y, uint8_t* row) noexcept nogil:
     cdef const char* source
     cdef Py_ssize_t x, width = layout.width, stride = run.pulses.column_stride
     memset(row, 0, field_at(layout, 0))
+    if run.screened:
+        return load_screened(run, y, row)
     if run.pulses.start != NULL:
         source = run.pulses.start + y * run.pulses.row_stride
         for x in range(width):
@@ -75,21 +79,38 @@ cdef void save_row(const Run* run, Py_ssize_t y, const uint8_t* row) noexcept no
 cdef void run_band(
     const Run* run, Py_ssize_t top, Py_ssize_t bottom, Output out, char* scratch, Watch* watch, int thread
 ) noexcept nogil:
-    """Take rows top..bottom-1 through every step."""
+    """Take rows top..bottom-1 through every step: screened if that can be done, and in full if not."""
+    cdef Run other
+    cdef bint from_start = run.pulses.start == NULL and run.new_pulses == NULL
+    if from_start and run.layout.item_bytes == 8 and can_screen(&run.net, &run.fields[0], run.n_steps):
+        other = screened(run)
+        if sweep(&other, top, bottom, out, scratch, watch, thread):
+            return
+        if out.kind == TIME_SIGNATURE:
+            memset(out.start, 0, run.n_steps * out.step_stride)
+    if not sweep(run, top, bottom, out, scratch, watch, thread):
+        watch.status = NOT_FINITE
+
+
+cdef bint sweep(
+    const Run* run, Py_ssize_t top, Py_ssize_t bottom, Output out, char* scratch, Watch* watch, int thread
+) noexcept nogil:
+    """Return False on giving up: at a stimulus out of range, or when close calls cost more than screening saves."""
     cdef Py_ssize_t radius = run.net.radius_y, lag = (run.n_steps - 1) * radius
     cdef Py_ssize_t width = run.layout.padded_width, height = tile_height(&run.layout)
     cdef Py_ssize_t drift = BLOCK if width > TILE_WIDTH else 0
     cdef Py_ssize_t first = max(top - lag - radius, 0), last = min(bottom + lag + radius, run.height)
     cdef Py_ssize_t loaded = first, saved = top, y = max(top - lag, 0), x, step, begin, end, entry, halo
     cdef uint8_t** rows = place_rows(run, first, last, scratch)
+    cdef Py_ssize_t allowance = 2**16
     cdef Tile tile
 
     while y < bottom + lag:
         while loaded < min(y + height + radius, last):
             if not load_row(run, loaded, rows[loaded]):
-                watch.status = NOT_FINITE
-                return
+                return False
             loaded += 1
+            allowance += width * run.n_steps
 
         # The steps at which tiles that start at row y cover rows that the band needs.
         begin = max(y - run.height + radius, 0) // radius
@@ -109,22 +130,28 @@ cdef void run_band(
                 )
                 if tile.right <= 0:
                     break
-                advance_tile(run, &out, rows, tile, top, bottom)
+                allowance -= advance_tile(run, &out, rows, tile, top, bottom)
+                if allowance < 0:
+                    return False
                 if should_stop(watch, thread, TILE_PIXELS * radius * run.net.radius_x):
-                    return
+                    return True
 
         y += height
         while run.new_pulses != NULL and saved < min(y - lag, bottom):
             save_row(run, saved, rows[saved])
             saved += 1
+    return True
 
 
-cdef inline void advance_tile(
+cdef inline Py_ssize_t advance_tile(
     const Run* run, const Output* out, uint8_t** rows, Tile tile, Py_ssize_t top, Py_ssize_t bottom
 ) noexcept nogil:
-    cdef Py_ssize_t y, radius = run.net.radius_x, width = run.layout.width
+    """Return the work that close calls took."""
+    cdef Py_ssize_t y, work = 0, radius = run.net.radius_x, width = run.layout.width
     cdef Py_ssize_t fired = pulses_at(&run.layout, tile.step + 1)
-    if run.layout.item_bytes == 8:
+    if run.screened:
+        work = screen_tile(run, rows, tile)
+    elif run.layout.item_bytes == 8:
         update_any_tile(&run.net, &run.layout, rows, &tile, splat_f64(0))
     else:
         update_any_tile(&run.net, &run.layout, rows, &tile, splat_f32(0))
@@ -138,3 +165,4 @@ cdef inline void advance_tile(
                 mirror_columns(rows[y] + fired, -radius, radius, width)
             if tile.right >= width:
                 mirror_columns(rows[y] + fired, width, radius, width)
+    return work

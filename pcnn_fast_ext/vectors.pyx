@@ -15,6 +15,7 @@ cdef extern from "simd.h" nogil:
     ctypedef double f64v
     ctypedef float f32v
     ctypedef uint64_t u64v
+    ctypedef uint32_t u32v
     ctypedef int u8v
     ctypedef uint64_t lane_mask
 
@@ -40,6 +41,10 @@ cdef extern from "simd.h" nogil:
     lane_mask at_least_f32(f32v a, f32v b)
     f64v where_f64(lane_mask mask, f64v a, f64v b)
     f32v where_f32(lane_mask mask, f32v a, f32v b)
+    f32v multiply_add(f32v a, f32v b, f32v c)
+    u32v bits_between(f32v a, f32v b)
+    u32v lesser_u32(u32v a, u32v b)
+    bint any_below(u32v x, uint32_t limit)
     f64v widen_f64(const uint8_t* source)
     f32v widen_f32(const uint8_t* source)
     f64v scale_counts_f64(const uint8_t* counts, f64v scale)
@@ -51,7 +56,7 @@ cdef extern from "simd.h" nogil:
     uint64_t sum_lanes(u64v x)
 
 cdef extern from * nogil:
-    void prefetch "__builtin_prefetch"(const void* address)
+    bint unlikely(bint condition)
     int lowest_bit "__builtin_ctzll"(uint64_t word)
     int count_bits "__builtin_popcountll"(uint64_t word)
 

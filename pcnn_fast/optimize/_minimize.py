@@ -1,5 +1,7 @@
 """Running a swarm on an objective."""
 
+import os
+import pickle
 import reprlib
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
@@ -107,7 +109,7 @@ def minimize(
     Examples
     --------
     >>> import pcnn_fast as pf
-    >>> result = pf.minimize(lambda x: (x[0] - 1) ** 2 + abs(x[1] + 2), [(-5, 5), (-5, 5)], rng=0)
+    >>> result = pf.minimize(lambda x: (x[0] - 1) ** 2 + (x[1] + 2) ** 2, [(-5, 5), (-5, 5)], rng=0)
     >>> result.x.round(3)
     array([ 1., -2.])
     """
@@ -135,12 +137,15 @@ def minimize(
         n_threads=n_threads,
     )
 
+    function = partial(_call, fun, args)
     with ExitStack() as stack:
         if vectorized:
-            evaluate = partial(_evaluate_together, fun, args)
+            evaluate: Callable[[Array], ArrayLike] = partial(_evaluate_together, function)
+        elif callable(workers):
+            evaluate = partial(_evaluate_each, workers, function)
         else:
-            mapper = workers if callable(workers) else _serial_map if workers == 1 else _process_map(workers, stack)
-            evaluate = partial(_evaluate_each, mapper, partial(_call, fun, args))
+            mapper = _serial_map if workers == 1 else _process_map(function, workers, n_agents, stack)
+            evaluate = partial(_evaluate_each, mapper, function)
         stopped = search(swarm, evaluate, callback, swarm.result)
     result = swarm.result()
     if stopped:
@@ -156,16 +161,21 @@ def _serial_map(function: Callable[[Array], Any], points: Iterable[Array]) -> li
     return [function(point) for point in points]  # the built-in map would take the objective's StopIteration as its end
 
 
-def _process_map(workers: int, stack: ExitStack) -> Map:
+def _process_map(function: Callable[[Array], Any], workers: int, n_agents: int, stack: ExitStack) -> Map:
     from concurrent.futures import ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(None if workers == -1 else workers)
+    try:
+        pickle.dumps(function)  # the pool can hang on finding this out
+    except (AttributeError, TypeError, pickle.PicklingError) as error:
+        raise TypeError(f"fun and args must be picklable when workers is a count; got: {error}") from error
+    count = min(workers if workers > 0 else os.cpu_count() or 1, n_agents)
+    pool = ProcessPoolExecutor(count)
     stack.callback(pool.shutdown, cancel_futures=True)
-    return pool.map
+    return partial(pool.map, chunksize=max(n_agents // (4 * count), 1))
 
 
-def _evaluate_together(fun: Callable[..., Any], args: tuple[Any, ...], points: Array) -> NDArray[Any]:
-    values = real_array("the result of fun", fun(points.T, *args))
+def _evaluate_together(function: Callable[[Array], Any], points: Array) -> NDArray[Any]:
+    values = real_array("the result of fun", function(points.T))
     if values.shape != points.shape[:1]:
         raise ValueError(
             f"fun must return shape {points.shape[:1]} for x of shape {points.T.shape}; got {values.shape}"

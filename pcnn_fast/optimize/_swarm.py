@@ -167,7 +167,7 @@ class Swarm:
         """The outcome so far, as `minimize` returns it."""
         from scipy.optimize import OptimizeResult
 
-        if self.fun == math.inf:
+        if self.history and self.fun == math.inf:
             message = "The objective gave no finite value."
         elif self._stalled():
             message = f"The best value moved no more than tol in {self._patience} generations."
@@ -247,6 +247,7 @@ class Swarm:
         top_speed = _PSO_TOP_SPEED * (high - low)
         np.minimum(np.maximum(v, -top_speed), top_speed, out=v)
         np.minimum(np.maximum(x + v, low), high, out=x)
+        v[(x == low) | (x == high)] = 0  # or particles go on pressing against a wall, and the swarm can stick there
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # The kernel moves these in place, and arrays that were sent between processes can be read-only.

@@ -121,6 +121,12 @@ def test_callback_stops_the_run():
         assert (result.nit, result.success, result.message) == (4, False, "The callback stopped the run.")
 
 
+def test_particles_do_not_stick_to_walls():
+    centre = np.linspace(-70, 70, 30)[:, None]
+    for seed in range(8):
+        assert pf.minimize(bowl, [(-100, 100)] * 30, args=(centre,), method="pso", vectorized=True, rng=seed).fun < 1e-3
+
+
 def test_stall_rule():
     values = itertools.chain([9, 5, 4.9, 4.8, 4.7], itertools.repeat(0))
     result = pf.minimize(lambda x: next(values), BOX, n_agents=1, patience=3, tol=0.5)
@@ -185,6 +191,7 @@ def test_memory_is_linear_in_the_agents():
         ({"fun": lambda x: x.sum(1), "vectorized": True}, ValueError, r"fun must return shape \(30,\)"),
         ({"fun": 3}, TypeError, "fun must be callable"),
         ({"workers": 2, "vectorized": True}, ValueError, "workers must be 1"),
+        ({"workers": 2, "fun": lambda x: 0}, TypeError, "fun and args must be picklable"),
         ({"workers": 0}, ValueError, "workers"),
         ({"method": "de"}, ValueError, "method"),
         ({"x0": [9, 0]}, ValueError, "x0 must lie within bounds"),

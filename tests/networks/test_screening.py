@@ -1,0 +1,70 @@
+"""The float64 SPCNN decides most pulses in float32. These inputs put pulses where float32 cannot decide them."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import assert_same_everywhere, grey_pictures, seeds
+
+import pcnn_fast as pf
+
+networks = st.builds(
+    pf.SPCNN,
+    alpha_f=st.floats(-0.2, 6),
+    beta=st.floats(-0.6, 8),
+    alpha_theta=st.floats(-0.2, 3) | st.floats(0, 0.01) | st.floats(20, 40),
+    v_theta=st.floats(0, 20),
+    theta0=st.sampled_from([0, 1e-50, 0.5, 1, 1e20]),
+    border=st.sampled_from(["zero", "reflect"]),
+)
+
+
+def assert_exact(net, image, n_steps, output="pulses"):
+    return assert_same_everywhere(lambda n_threads: getattr(net, output)(image, n_steps, n_threads=n_threads))
+
+
+@given(networks, grey_pictures(), st.sampled_from([np.uint8(1), np.uint16(3), 1 / 255, 1e-20, 1e3]), st.integers(1, 70))
+def test_any_network_that_may_be_screened(net, image, scale, n_steps):
+    assert_exact(net, image * scale, n_steps)
+
+
+@given(networks, seeds, st.sampled_from([(9, 1), (1, 9), (12, 33), (5, 545)]), st.sampled_from([2, 5, 30, 255]))
+def test_pixels_a_hair_from_firing(net, seed, shape, n_steps):
+    rng = np.random.default_rng(seed)
+    image = rng.uniform(0.01, 1, shape)
+    with pf.use_backend("numpy"):
+        state = net.start(image)
+        state.step(n_steps - 1)
+        theta = state.theta
+        state.step()
+    # U is proportional to S, so this makes it theta at the last step, wherever the earlier pulses stay as they were.
+    ratio = theta / state.variables["U"]
+    nudged = image * np.where(abs(ratio - 1) < 0.2, ratio, 1)
+    assert_exact(net, nudged * (1 + rng.choice([0, 2e-16, -2e-16, 1e-9, -1e-9, 3e-6, -3e-6], shape)), n_steps)
+
+
+@pytest.mark.parametrize("n_steps", [3, 40, 250])
+def test_drift_over_many_steps(n_steps):
+    # Nothing fires until theta, after a long decay, comes within 1e-6 of U.
+    net = pf.SPCNN(0.003, 0, 0.011, 5, theta0=3 * n_steps)
+    state = net.start([[1e-3]])
+    state.step(n_steps - 1)
+    theta = state.theta.item()
+    state.step()
+    tie = 1e-3 * theta / state.variables["U"].item()
+    image = np.zeros((40, 200))
+    image[20] = tie * (1 + np.linspace(-1e-6, 1e-6, 200))
+    assert assert_exact(net, image, n_steps, "time_signature").tolist() == [0] * (n_steps - 1) + [100]
+
+
+@pytest.mark.parametrize("output", ["pulses", "firing_counts", "first_firing", "time_signature"])
+@pytest.mark.parametrize("stray", [-0.5, 1e-60, 1e60, -0.0, 1.0])
+def test_giving_up_halfway(photo, output, stray):
+    image = np.tile(photo / 255, (3, 2))
+    image[150:] = stray  # 1.0 is an exact tie at step 1, too often to replay
+    assert_exact(pf.SPCNN(1.1, 1.4, 1.2, 2.7), image, 6, output)
+
+
+@pytest.mark.parametrize("rule", ["chen", "yin"])
+def test_automatic_parameters_and_their_ties(photo, rule):
+    assert_exact(pf.SPCNN.from_image(photo, rule=rule), photo, 110)
