@@ -33,6 +33,7 @@ N_EVALUATIONS = N_AGENTS * N_GENERATIONS
 CENTRED = [f"F{i}" for i in range(1, 14) if i != 8]  # the other minima are off-centre as they stand
 MAX_SHIFT = 0.7  # of the way from the centre to the edge
 SOLVED = 1e-8  # in the comparison, errors below this are equally good
+HIT = 1e-4  # a run that ends this near the minimum has found the right valley
 SIGNIFICANCE = 0.05
 
 
@@ -197,12 +198,13 @@ def report_tables(results: dict[str, Runs]) -> str:
             figures = values.min(), best, values.mean(), mean, values.std(ddof=1), deviation, np.median(values)
             apart = standard_errors_apart(values, mean, deviation)
             verdict = f"**{apart:+.1f}**" if abs(apart) > 3 else f"{apart:+.1f}"
-            rows.append([key, method.upper(), *(f"{figure:.5g}" for figure in figures), verdict])
-    header = ["", "Method", "Best", "Paper", "Mean", "Paper", "Deviation", "Paper", "Median", "Apart"]
+            hits = np.count_nonzero(values - PAPER[key].minimum < HIT)
+            rows.append([key, method.upper(), *(f"{figure:.5g}" for figure in figures), verdict, str(hits)])
+    header = ["", "Method", "Best", "Paper", "Mean", "Paper", "Deviation", "Paper", "Median", "Apart", "Hits"]
     return (
         "## Tables 6-8\n\n"
-        "*Apart* is our mean minus the paper's, in standard errors of that difference; bold is beyond 3.\n\n"
-        + table(header, rows)
+        "*Apart* is our mean minus the paper's, in standard errors of that difference; bold is beyond 3.\n"
+        f"*Hits* are the runs that end within {HIT:g} of the minimum.\n\n" + table(header, rows)
     )
 
 
