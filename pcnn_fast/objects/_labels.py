@@ -1,0 +1,73 @@
+"""From masks to label images."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pcnn_fast.saliency._maps import Map, resize
+
+Labels = NDArray[np.int32]
+Mask = NDArray[np.bool_]
+
+
+def fill_holes(mask: Mask) -> Mask:
+    """As `scipy.ndimage.binary_fill_holes`, which iterates and takes several times as long."""
+    from scipy import ndimage
+
+    gaps, _ = ndimage.label(np.pad(~mask, 1, constant_values=True))
+    return gaps[1:-1, 1:-1] != gaps[0, 0]
+
+
+def areas(labels: Labels) -> NDArray[np.intp]:
+    """The number of pixels with each label, from 0."""
+    return np.bincount(labels.ravel())
+
+
+def keep_labels(labels: Labels, kept: Mask) -> Labels:
+    """Clear the labels that are not `kept`, and number the others from 1."""
+    numbers = np.zeros(len(kept), np.int32)
+    numbers[1:] = np.cumsum(kept[1:]) * kept[1:]
+    return numbers.take(labels)
+
+
+def largest_first(labels: Labels, max_share: float = 1.0) -> Labels:
+    """Number the objects by falling area, without any that covers more than `max_share` of the picture."""
+    sizes = areas(labels)
+    sizes[0] = sizes[sizes > max_share * labels.size] = 0
+    numbers = np.zeros(len(sizes), np.int32)
+    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+    numbers[order] = np.arange(1, len(order) + 1)
+    return numbers.take(labels)
+
+
+def enlarge(labels: Labels, cover: Map | Mask, shape: tuple[int, ...], reach: int = 1) -> Labels:
+    """Labels at the picture's size, with smooth outlines.
+
+    The objects lie where `cover`, of any size, is above a half. They can grow by `reach` pixels of `labels`.
+    """
+    from scipy import ndimage
+
+    for _ in range(reach):
+        labels = np.where(labels > 0, labels, ndimage.maximum_filter(labels, 3))
+    rows, columns = map(_nearest, labels.shape, shape)
+    return labels.take(columns, axis=1).take(rows, axis=0) * (resize(cover, shape) > 0.5)
+
+
+def without_crumbs(labels: Labels) -> Labels:
+    """Keep only the largest connected piece of each object."""
+    from skimage.measure import label
+
+    pieces, n_pieces = label(labels, connectivity=2, return_num=True)
+    if n_pieces == np.count_nonzero(areas(labels)[1:]):
+        return labels
+    owners = np.zeros(n_pieces + 1, np.int32)
+    owners[pieces] = labels
+    by_size = np.argsort(-areas(pieces), kind="stable")
+    _, first = np.unique(owners[by_size], return_index=True)
+    owners[np.delete(by_size, first)] = 0
+    return owners.take(pieces)
+
+
+def _nearest(old: int, new: int) -> NDArray[Any]:
+    return (2 * np.arange(new) + 1) * old // (2 * new)
