@@ -1,0 +1,314 @@
+"""Accuracy and speed of segment_objects, beside its paper, its rivals and GrabCut.
+
+The data folder has a folder for each set, holding NAME.png and NAME.labels.png, in which 0 is the background and
+each other value is one object.
+"""
+
+import argparse
+import resource
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw
+from scipy import ndimage
+from skimage.filters import threshold_otsu
+from skimage.segmentation import find_boundaries
+from threadpoolctl import threadpool_limits
+
+import pcnn_fast as pf
+from pcnn_fast._levels import grey_levels
+from pcnn_fast.objects import _cues, _features, _guided, _links, _pulses, _regions
+from pcnn_fast.objects._paper import clean_regions
+from pcnn_fast.saliency._maps import shrink
+
+Array = NDArray[Any]
+Method = Callable[[Array], Array]
+Sets = dict[str, list[tuple[Array, Array]]]
+Change = tuple[object, str, object]
+
+# Li and others' Table 1 (ONCR, ORAR), and Table 2 (ONCR, OS) on Weizmann's two-object set, then on MSRC.
+TABLE_1 = {"SR": "0.88 / 0.65", 75: "0.70 / 0.75", 95: "0.56 / 0.80", 98: "- / 0.87", 99: "- / 0.78"}
+TABLE_2 = {
+    "paper": "0.88 / 0.68; 0.96 / 0.59",
+    "gbvs_pcnn": "0.53 / 0.39; 0.43 / 0.50",
+    "adaptive_pcnn": "0.45 / 0.37; 0.43 / 0.14",
+}
+
+
+def load(folder: Path) -> Sets:
+    sets: Sets = {}
+    for path in sorted(folder.glob("*/*.labels.png")):
+        picture = Image.open(path.with_name(path.name.replace(".labels", ""))).convert("RGB")
+        sets.setdefault(path.parent.name, []).append((np.array(picture), np.array(Image.open(path))))
+    return sets
+
+
+def grabcut(rgb: Array) -> Array:
+    """Three iterations from a border of five pixels."""
+    height, width = rgb.shape[:2]
+    mask, box = np.zeros((height, width), np.uint8), (5, 5, width - 10, height - 10)
+    cv2.setRNGSeed(0)
+    cv2.grabCut(rgb, mask, box, np.zeros((1, 65)), np.zeros((1, 65)), 3, cv2.GC_INIT_WITH_RECT)
+    return mask % 2 == 1
+
+
+def otsu(rgb: Array) -> Array:
+    """The class of Otsu's threshold that holds less of the border."""
+    grey = grey_levels(rgb)
+    bright = grey > threshold_otsu(grey)
+    return bright ^ (np.concatenate([bright[0], bright[-1], bright[:, 0], bright[:, -1]]).mean() > 0.5)
+
+
+# The rivals' masks get the clean-up that the paper's method gets.
+METHODS: dict[str, Method] = {
+    "guided": pf.segment_objects,
+    "paper": partial(pf.segment_objects, method="paper"),
+    "gbvs_pcnn": lambda rgb: clean_regions(pf.baselines.gbvs_pcnn(rgb)),
+    "adaptive_pcnn": lambda rgb: clean_regions(pf.baselines.adaptive_pcnn(rgb)),
+    "Otsu": lambda rgb: clean_regions(otsu(rgb)),
+    "GrabCut": lambda rgb: clean_regions(grabcut(rgb)),
+}
+
+
+def score(labels: Array, truth: Array) -> tuple[float, float, float]:
+    metrics = pf.metrics
+    right_count = metrics.object_count_rate([labels], [truth])
+    return right_count, metrics.foreground_iou(labels, truth), metrics.overlap_score(labels, truth)
+
+
+def score_sets(method: Method, sets: Sets) -> list[Array]:
+    """For each set, the scores of each picture."""
+    return [np.array([score(method(rgb), truth) for rgb, truth in pairs]) for pairs in sets.values()]
+
+
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def print_header(*cells: str) -> None:
+    print()
+    print_row(*cells)
+    print("|---" * len(cells) + "|")
+
+
+def means(scores: Iterable[Any], digits: int = 2) -> list[str]:
+    return [" / ".join(f"{value:.{digits}f}" for value in np.mean(rows, axis=0)) for rows in scores]
+
+
+@contextmanager
+def changed(changes: Iterable[Change]) -> Iterator[None]:
+    with ExitStack() as stack:
+        for owner, name, value in changes:
+            stack.enter_context(patch.object(owner, name, value))
+        yield
+
+
+def table_1(sets: Sets) -> None:
+    """ORAR is read as the share of pictures in which most of the salient region lies on true objects."""
+    rows: dict[object, dict[str, list[tuple[float, bool]]]] = {key: {name: [] for name in sets} for key in TABLE_1}
+    for name, pairs in sets.items():
+        for rgb, truth in pairs:
+            attention, residual = pf.saliency.gbvs(rgb), pf.saliency.spectral_residual(rgb)
+            for key in TABLE_1:
+                mask = attention > np.percentile(attention, key) if isinstance(key, int) else residual > 0.5
+                right_count = pf.metrics.object_count_rate([ndimage.label(mask)[0]], [truth])
+                rows[key][name].append((right_count, 2 * np.count_nonzero(truth[mask]) > mask.sum()))
+    print_header("ONCR / ORAR", *sets, "Published")
+    for key, published in TABLE_1.items():
+        print_row(key if key == "SR" else f"GBVS {key}%", *means(rows[key].values()), published)
+
+
+def table_2(sets: Sets) -> None:
+    print_header("Count / IoU / overlap", *sets, "Published count / overlap (Weizmann; MSRC)")
+    for name, method in METHODS.items():
+        print_row(name, *means(score_sets(method, sets)), TABLE_2.get(name, ""))
+
+
+def _zero(*_: object) -> Array:
+    return np.zeros((1, 1), np.float32)
+
+
+def _first(first: Array, *_: object) -> Array:
+    return first
+
+
+def _plus_gbvs(rgb: Array) -> Array:
+    attention, cues = shrink(pf.saliency.gbvs(rgb), _guided.N_NEURONS), _guided.sum_of_cues
+    with changed([(_guided, "sum_of_cues", lambda *arguments: cues(*arguments) + attention)]):
+        return pf.segment_objects(rgb)
+
+
+ABLATIONS: dict[str, list[Change]] = {
+    "All stages": [],
+    "No roughness": [(_features, "ROUGHNESS_WEIGHT", 0)],
+    "No despeckling": [(_guided, "despeckle", _first)],
+    "No rarity": [(_guided, "rarity", _zero)],
+    "No enclosure": [(_guided, "enclosure", _zero)],
+    "No row contrast": [(_guided, "row_contrast", _zero)],
+    "No neighbour links": [(_guided, "LINK_STRENGTH", 0)],
+    "Otsu's threshold alone": [(_pulses, "contour_steepness", lambda _: 1.0)],
+    "No pulse steps": [(_pulses, "N_STEPS", 0)],
+    "No hole filling": [(_guided, "fill_holes", _first)],
+    "No clutter rule": [(_regions, "CLUTTER_COST", 0)],
+    "No splitting": [(_guided, "split_at_necks", _first)],
+    "No snapping": [(_guided, "snap_to_edges", _first)],
+}
+
+
+def ablation(sets: Sets) -> None:
+    print_header("Count / IoU / overlap", *sets)
+    for name, changes in ABLATIONS.items():
+        with changed(changes):
+            print_row(name, *means(score_sets(pf.segment_objects, sets), 3))
+    print_row("GBVS as a fourth cue", *means(score_sets(_plus_gbvs, sets), 3))
+
+
+CONSTANTS = {
+    _guided: ["N_NEURONS", "LINK_STRENGTH", "ROW_CONTRAST_WEIGHT"],
+    _features: ["CHROMA_WEIGHT", "ROUGHNESS_WEIGHT"],
+    _links: ["N_BINS", "MIN_SPAN", "NEXT_BIN_WEIGHT"],
+    _cues: ["STRIP_WIDTH", "ROW_END_WIDTH", "RARITY_GAIN"],
+    _pulses: ["N_STEPS", "BETA"],
+    _regions: ["MIN_AREA", "CLUTTER_COST", "FIRM_MARGIN", "NECK_RADIUS", "BODY_RADIUS", "MIN_BODY_RADIUS"],
+}
+
+
+def validation(sets: Sets, n_settings: int = 30, n_splits: int = 200) -> None:
+    """Draw every constant anew, within a factor 1.5. Choose a setting on half of each set, and score the other half."""
+    rng = np.random.default_rng(0)
+    defaults = [(owner, name, getattr(owner, name)) for owner, names in CONSTANTS.items() for name in names]
+    runs = []
+    for _ in range(n_settings):
+        factors = 1.5 ** rng.uniform(-1, 1, len(defaults))
+        with changed(
+            (owner, name, round(value * factor) if isinstance(value, int) else value * float(factor))
+            for (owner, name, value), factor in zip(defaults, factors, strict=True)
+        ):
+            runs.append(score_sets(pf.segment_objects, sets))
+    by_set = [np.array(scores) for scores in zip(*runs, strict=True)]  # (setting, picture, score)
+    held_out = []
+    for _ in range(n_splits):
+        halves = [np.array_split(rng.permutation(scores, axis=1), 2, axis=1) for scores in by_set]
+        best = np.argmax(sum(seen.mean(axis=(1, 2)) for seen, _ in halves))
+        held_out.append([unseen[best].mean(axis=0) for _, unseen in halves])
+    print_header("Count / IoU / overlap", *sets)
+    print_row("Mean of the random settings", *means(scores.mean(axis=0) for scores in by_set))
+    print_row("Chosen on one half, scored on the other", *means(zip(*held_out, strict=True)))
+    errors = [[scores.std(axis=0, ddof=1) / len(scores) ** 0.5] for scores in score_sets(pf.segment_objects, sets)]
+    print_row("Standard error of the default's scores", *means(errors))
+
+
+def opencv(sets: Sets) -> None:
+    """The spectral residual beside OpenCV's, which is in its contrib modules."""
+    if not hasattr(cv2, "saliency"):
+        raise SystemExit("this report needs opencv-contrib-python-headless")
+    detector = cv2.saliency.StaticSaliencySpectralResidual_create()
+
+    def theirs(rgb: Array) -> Array:
+        return detector.computeSaliency(cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR))[1]
+
+    pictures = [rgb for pairs in sets.values() for rgb, _ in pairs]
+    correlations = [np.corrcoef(pf.saliency.spectral_residual(p).ravel(), theirs(p).ravel())[0, 1] for p in pictures]
+    print("Least, median and greatest correlation:", np.percentile(correlations, [0, 50, 100]).round(2))
+    print(f"OpenCV takes {1e3 * seconds(theirs, pictures):.2f} ms a picture")
+
+
+def seconds(call: Method, pictures: Sequence[Array], repeats: int = 3) -> float:
+    """The mean over the pictures, in the best of several rounds."""
+    rounds = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        for picture in pictures:
+            call(picture)
+        rounds.append(time.perf_counter() - start)
+    return min(rounds) / len(pictures)
+
+
+TIMED: dict[str, Method] = {
+    "guided": METHODS["guided"],
+    "paper": METHODS["paper"],
+    "gbvs": pf.saliency.gbvs,
+    "spectral_residual": pf.saliency.spectral_residual,
+}
+
+
+def speed(sets: Sets) -> None:
+    """Every 20th picture."""
+    pictures = [rgb for pairs in sets.values() for rgb, _ in pairs][::20]
+    times = {name: seconds(call, pictures) for name, call in TIMED.items()}
+    with pf.use_backend("numpy"):
+        times["guided, numpy back end"] = seconds(pf.segment_objects, pictures)
+    times["GrabCut"] = seconds(grabcut, pictures, 2)
+    print_header("One thread", "ms a picture", "× GrabCut")
+    for name, taken in times.items():
+        print_row(name, f"{1e3 * taken:.1f}", f"{times['GrabCut'] / taken:.1f}")
+
+
+def large(_: Sets) -> None:
+    """A drawn scene of 24 megapixels, whose true outline is known: a star on mottled green."""
+    rng = np.random.default_rng(0)
+    angles = np.linspace(0, 2 * np.pi, 18, endpoint=False)
+    corners = 3000 + 2000j + np.resize([1500, 700], 18) * np.exp(1j * angles)
+    star = Image.new("1", (6000, 4000))
+    ImageDraw.Draw(star).polygon([(corner.real, corner.imag) for corner in corners], fill=1)
+    scene = Image.fromarray(rng.normal((70, 120, 60), 12, (200, 300, 3)).astype(np.uint8)).resize(star.size)
+    scene.paste((200, 90, 60), mask=star)
+    rgb, truth = np.array(scene), np.array(star)
+    perimeter = np.abs(corners - np.roll(corners, 1)).sum()
+    print_header("24 megapixels, one thread", "Seconds")
+    for name, call in TIMED.items():
+        print_row(name, f"{seconds(call, [rgb], 2):.2f}")
+    print(f"\nPeak memory of this process: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GiB")
+    for name in "All stages", "No snapping":
+        with changed(ABLATIONS[name]):
+            error = np.count_nonzero((pf.segment_objects(rgb) > 0) != truth) / perimeter
+        print(f"{name}: the outline is {error:.1f} pixels off on average")
+
+
+def sheets(sets: Sets, folder: Path, columns: int = 8, side: int = 200) -> None:
+    """Each set with true outlines in green and found ones in red, the worst IoU first."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, pairs in sets.items():
+        for method in "guided", "paper":
+            tiles = []
+            for rgb, truth in pairs:
+                labels, marked = METHODS[method](rgb), rgb.copy()
+                marked[find_boundaries(truth)], marked[find_boundaries(labels)] = (0, 255, 0), (255, 0, 0)
+                tile, iou = Image.fromarray(marked), pf.metrics.foreground_iou(labels, truth)
+                tile.thumbnail((side, side))
+                caption = f"IoU {iou:.2f}, {labels.max()} of {np.count_nonzero(np.unique(truth))}"
+                ImageDraw.Draw(tile).text((2, 0), caption, "yellow", stroke_width=1, stroke_fill="black")
+                tiles.append((iou, tile))
+            sheet = Image.new("RGB", (columns * side, -(-len(tiles) // columns) * side))
+            for index, (_, tile) in enumerate(sorted(tiles, key=lambda pair: pair[0])):
+                sheet.paste(tile, (index % columns * side, index // columns * side))
+            sheet.save(folder / f"{name}-{method}.png")
+
+
+def main() -> None:
+    reports: dict[str, Callable[[Sets], None]]
+    reports = {report.__name__: report for report in (table_1, table_2, ablation, validation, opencv, speed, large)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("report", choices=[*reports, "sheets"])
+    parser.add_argument("data", type=Path, nargs="?", help="not needed for 'large'")
+    parser.add_argument("--sheets", type=Path, default=Path("sheets"), help="where 'sheets' writes")
+    arguments = parser.parse_args()
+    sets = load(arguments.data) if arguments.data else {}
+    if not sets and arguments.report != "large":
+        parser.error(f"data must be a folder that holds SET/NAME.labels.png; got {arguments.data}")
+    reports["sheets"] = partial(sheets, folder=arguments.sheets)
+    cv2.setNumThreads(1)
+    with threadpool_limits(1):
+        reports[arguments.report](sets)
+
+
+if __name__ == "__main__":
+    main()
