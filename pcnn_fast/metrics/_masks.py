@@ -1,0 +1,151 @@
+"""The first paper's measures of a two-class mask (Eq. 37-39). None needs ground truth, and higher is better."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pcnn_fast._levels import Range, as_mask, grey_levels
+from pcnn_fast.metrics._histograms import LEVELS, class_histograms, class_means
+
+_SSIM_SIGMA = 1.5
+_SSIM_RADIUS = 5  # scikit-image cuts its Gaussian at 3.5 sigma
+_SSIM_BAND_ROWS = 128  # it makes over a dozen float copies of what it is given
+
+
+def uniformity(image: ArrayLike, mask: ArrayLike, *, in_range: Range | None = None) -> float:
+    """The uniformity measure, UM: 1 minus the variance within the classes, with grey on a scale of 0..1.
+
+    Parameters
+    ----------
+    image : (H, W), (H, W, 3) or (H, W, 4) array_like
+        Grey, RGB or RGBA, of any real dtype.
+    mask : (H, W) array_like
+        bool, or 0 and one other value.
+    in_range : (float, float), optional
+        The intensities of black and white, as in `pcnn_fast.fitness`.
+
+    Returns
+    -------
+    float
+        From 0.75 to 1. No mask scores higher than that of `pcnn_fast.baselines.otsu`.
+
+    Examples
+    --------
+    >>> import pcnn_fast as pf
+    >>> from skimage import data
+    >>> image = data.camera()
+    >>> round(pf.metrics.uniformity(image, image > 100), 3)
+    0.988
+    """
+    levels = grey_levels(image, in_range)
+    histograms = class_histograms(levels, as_mask(mask, levels.shape))
+    deviations = (LEVELS - class_means(histograms)[:, None]) / 255
+    return float(1 - np.average(deviations**2, weights=histograms))
+
+
+def region_contrast(image: ArrayLike, mask: ArrayLike, *, in_range: Range | None = None) -> float:
+    """The contrast measure, CM: the difference between the two classes' mean greys, over their sum.
+
+    Parameters
+    ----------
+    image : (H, W), (H, W, 3) or (H, W, 4) array_like
+        Grey, RGB or RGBA, of any real dtype.
+    mask : (H, W) array_like
+        bool, or 0 and one other value.
+    in_range : (float, float), optional
+        The intensities of black and white, as in `pcnn_fast.fitness`.
+
+    Returns
+    -------
+    float
+        From 0 to 1. It is 0 for a mask of one class, and on a black image.
+
+    Examples
+    --------
+    >>> import pcnn_fast as pf
+    >>> pf.metrics.region_contrast([[0.2, 0.2, 0.6]], [[0, 0, 1]])
+    0.5
+    """
+    levels = grey_levels(image, in_range)
+    ground, figure = class_means(class_histograms(levels, as_mask(mask, levels.shape)))
+    return float(abs(figure - ground) / ((figure + ground) or 1))
+
+
+def ssim(image: ArrayLike, mask: ArrayLike, *, in_range: Range | None = None) -> float:
+    """The structural similarity (Wang and others, 2004) of an image and its mask drawn in black and white.
+
+    It is the mean over all 11 × 11 Gaussian windows (sigma 1.5) that lie within the image. Along a side shorter than
+    a window the image is mirrored, and every position counts.
+
+    Parameters
+    ----------
+    image : (H, W), (H, W, 3) or (H, W, 4) array_like
+        Grey, RGB or RGBA, of any real dtype.
+    mask : (H, W) array_like
+        bool, or 0 and one other value.
+    in_range : (float, float), optional
+        The intensities of black and white, as in `pcnn_fast.fitness`.
+
+    Returns
+    -------
+    float
+        From -1 to 1. True is drawn white, so unlike the other measures this changes if the classes are swapped.
+
+    Examples
+    --------
+    >>> import pcnn_fast as pf
+    >>> from skimage import data
+    >>> image = data.camera()
+    >>> round(pf.metrics.ssim(image, image > 100), 3)
+    0.435
+    """
+    from skimage.metrics import structural_similarity
+
+    levels = grey_levels(image, in_range)
+    drawn = np.multiply(as_mask(mask, levels.shape), 255, dtype=np.uint8)
+    overlap = 2 * _SSIM_RADIUS
+    if min(levels.shape) <= overlap:
+        margins = [(_SSIM_RADIUS, _SSIM_RADIUS) if side <= overlap else (0, 0) for side in levels.shape]
+        levels, drawn = np.pad(levels, margins, "symmetric"), np.pad(drawn, margins, "symmetric")
+
+    n_rows = len(levels) - overlap
+    total = 0.0
+    for top in range(0, n_rows, _SSIM_BAND_ROWS):
+        height = min(_SSIM_BAND_ROWS, n_rows - top)
+        band = slice(top, top + height + overlap)
+        total += height * structural_similarity(
+            levels[band],
+            drawn[band],
+            data_range=255,
+            gaussian_weights=True,
+            sigma=_SSIM_SIGMA,
+            use_sample_covariance=False,
+        )
+    return float(total / n_rows)
+
+
+def comprehensive(image: ArrayLike, mask: ArrayLike, *, in_range: Range | None = None) -> float:
+    """The comprehensive evaluation, CE: the sum of `uniformity`, `region_contrast` and `ssim`.
+
+    Parameters
+    ----------
+    image : (H, W), (H, W, 3) or (H, W, 4) array_like
+        Grey, RGB or RGBA, of any real dtype.
+    mask : (H, W) array_like
+        bool, or 0 and one other value.
+    in_range : (float, float), optional
+        The intensities of black and white, as in `pcnn_fast.fitness`.
+
+    Returns
+    -------
+    float
+        At most 3, which a black and white image reaches with itself as the mask.
+
+    Examples
+    --------
+    >>> import pcnn_fast as pf
+    >>> pf.metrics.comprehensive([[0.0, 0.0, 1.0]], [[0, 0, 1]])
+    3.0
+    """
+    levels = grey_levels(image, in_range)
+    array = as_mask(mask, levels.shape)
+    return uniformity(levels, array) + region_contrast(levels, array) + ssim(levels, array)
