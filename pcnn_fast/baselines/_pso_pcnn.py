@@ -1,0 +1,87 @@
+"""A standard PCNN tuned by a particle swarm, the first paper's nearest rival."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from pcnn_fast._checks import check_integer
+from pcnn_fast._levels import Range, grey_levels
+from pcnn_fast.baselines._polarity import brighter_class
+from pcnn_fast.networks import PCNN
+from pcnn_fast.optimize import Swarm
+from pcnn_fast.optimize._swarm import Array, Seed
+from pcnn_fast.segmentation._scoring import MAX_STEPS
+
+# The span of each column of the first paper's Table 10, rounded outwards.
+_BOUNDS = {
+    "alpha_theta": (1.0, 21.0),
+    "v_theta": (11.0, 15.0),
+    "alpha_l": (7.0, 13.0),
+    "v_l": (4.0, 14.0),
+    "alpha_f": (-1.2, 2.0),
+    "v_f": (-1.3, 1.1),
+    "beta": (-0.15, 0.7),
+}
+
+
+def pso_pcnn(
+    image: ArrayLike,
+    *,
+    n_agents: int = 20,
+    max_iter: int = 30,
+    n_steps: int = 2,
+    rng: Seed = 0,
+    in_range: Range | None = None,
+    n_threads: int | None = None,
+) -> NDArray[np.bool_]:
+    """A reconstruction of PSO-PCNN (after Xu and others, 2011): the pulses of greatest binary entropy.
+
+    A particle swarm searches the seven parameters of `pcnn_fast.PCNN`, within the ranges that the first paper reports.
+    Entropy asks only for two classes of equal size, so the mask is close to a threshold at the median.
+
+    Parameters
+    ----------
+    image : (H, W), (H, W, 3) or (H, W, 4) array_like
+        Grey, RGB or RGBA, of any real dtype.
+    n_agents, max_iter : int
+        The size of the swarm, and the most generations.
+    n_steps : int
+        Each agent is judged by the best of this many steps; at most 1000. The first paper reports steps from 2 to 29,
+        but 2 comes nearest to its scores: later steps also split the picture evenly with stripes.
+    rng : int, numpy.random.Generator or None
+        A seed gives the same mask on every back end and thread count.
+    in_range : (float, float), optional
+        The intensities of black and white, as in `pcnn_fast.fitness`.
+    n_threads : int, optional
+        The most threads to use; OpenMP's limit by default.
+
+    Returns
+    -------
+    (H, W) ndarray of bool
+        True is the brighter class. A constant image is all False.
+
+    Examples
+    --------
+    >>> import pcnn_fast as pf
+    >>> from skimage import data
+    >>> print(pf.baselines.pso_pcnn(data.coins()).mean().round(1))
+    0.5
+    """
+    levels = grey_levels(image, in_range)
+    n_steps = check_integer("n_steps", n_steps, 1, MAX_STEPS)
+    swarm = Swarm(
+        list(_BOUNDS.values()), method="pso", n_agents=n_agents, max_iter=max_iter, rng=rng, n_threads=n_threads
+    )
+
+    def imbalances(point: Array) -> NDArray[np.int64]:
+        # Binary entropy falls as the classes' sizes part, so this ranks the steps as it does, without rounding.
+        return abs(2 * _network(point).time_signature(levels, n_steps, n_threads=n_threads) - levels.size)
+
+    while not swarm.done and swarm.fun > levels.size % 2:  # an even split cannot be bettered
+        swarm.tell([imbalances(point).min() for point in swarm.ask()])
+    step = 1 + int(imbalances(swarm.x).argmin())
+    pulses = _network(swarm.x).start(levels).step(step, n_threads=n_threads)
+    return brighter_class(levels, pulses)
+
+
+def _network(point: Array) -> PCNN:
+    return PCNN(**dict(zip(_BOUNDS, point, strict=True)))
