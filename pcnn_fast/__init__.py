@@ -1,7 +1,9 @@
 """Fast, exact pulse-coupled neural networks, with segmentation and gravitational search."""
 
+from pcnn_fast import baselines, dask, functions, metrics, saliency
 from pcnn_fast._backends import backends, show_config, use_backend
 from pcnn_fast.networks import CCNN, ICM, PCNN, SCM, SPCNN, Network, State, UnitLinking
+from pcnn_fast.objects import segment_objects
 from pcnn_fast.optimize import Swarm, gravity, minimize
 from pcnn_fast.segmentation import (
     Fitness,
@@ -31,12 +33,18 @@ __all__ = [
     "Swarm",
     "UnitLinking",
     "backends",
+    "baselines",
+    "dask",
     "fitness",
+    "functions",
     "gravity",
+    "metrics",
     "minimize",
     "noise_count",
+    "saliency",
     "score_parameters",
     "segment",
+    "segment_objects",
     "show_config",
     "use_backend",
 ]

@@ -11,9 +11,9 @@ from importlib.util import find_spec
 from types import ModuleType
 
 import numpy as np
+import pcnn_fast_ext.runtime as runtime
 
 from pcnn_fast._checks import check_choice
-from pcnn_fast_ext import runtime
 
 _chosen: ContextVar[str | None] = ContextVar("pcnn_fast_backend", default=None)
 

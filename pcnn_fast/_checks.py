@@ -5,7 +5,6 @@ import operator
 import os
 import reprlib
 from collections.abc import Collection
-from numbers import Real
 from typing import Any, NoReturn
 
 import numpy as np
@@ -37,7 +36,7 @@ def check_integer(name: str, value: Any, low: int, high: int) -> int:
 def check_number(name: str, value: Any, low: float = -1e300, high: float = 1e300) -> float:
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value.item()
-    if type(value) is not float and not isinstance(value, Real):
+    if not isinstance(value, float | int | np.floating | np.integer):
         raise TypeError(f"{name} must be a real number; got {reprlib.repr(value)}")
     if isinstance(value, np.floating):
         value = float(value)  # the limits would overflow a narrower type

@@ -9,6 +9,7 @@ STANDARD_WEIGHTS = ((0.5, 1.0, 0.5), (1.0, 0.0, 1.0), (0.5, 1.0, 0.5))
 
 Beta = float | NDArray[np.floating[Any]]
 Output = Literal["pulses", "last_pulses", "firing_counts", "first_firing", "time_signature"]
+Window = tuple[int, int, int, int]  # top, bottom, left, right
 Variables = tuple[NDArray[np.floating[Any]], ...]
 
 

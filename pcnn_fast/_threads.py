@@ -2,8 +2,9 @@
 
 import os
 
+import pcnn_fast_ext.runtime as runtime
+
 from pcnn_fast._checks import check_integer
-from pcnn_fast_ext import runtime
 
 MAX_THREADS = 1024
 

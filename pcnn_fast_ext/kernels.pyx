@@ -38,3 +38,7 @@ include "scoring.pyx"
 include "draws.pyx"
 include "force.pyx"
 include "swarm.pyx"
+
+include "barrier.pyx"
+include "diffusion.pyx"
+include "hybrid.pyx"

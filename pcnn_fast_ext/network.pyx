@@ -29,7 +29,12 @@ cdef Network read_circuit(circuit) except *:
     return net
 
 
-def run_network(circuit, image, variables, pulses, Py_ssize_t n_steps, output, bint keep_state, int n_threads):
+cdef inline Output shifted(Output out, Py_ssize_t n_bytes) noexcept nogil:
+    out.start += n_bytes
+    return out
+
+
+def run_network(circuit, image, variables, pulses, Py_ssize_t n_steps, output, window, bint keep_state, int n_threads):
     cdef Run run
     memset(&run, 0, sizeof(run))
     dtype = variables[0].dtype
@@ -55,7 +60,8 @@ def run_network(circuit, image, variables, pulses, Py_ssize_t n_steps, output, b
 
     result = None
     cdef Py_ssize_t thread_stride = 0
-    cdef Output out = Output(KINDS[output], NULL, 0, 0)
+    cdef Output out = Output(KINDS[output], NULL, 0, 0, 0, 0, 0, 0)
+    out.top, out.bottom, out.left, out.right = window
     if output == "last_pulses":
         result = np.empty(shape, bool)
         out.row_stride = run.layout.width
@@ -78,8 +84,7 @@ def run_network(circuit, image, variables, pulses, Py_ssize_t n_steps, output, b
     for band in prange(n_bands, nogil=True, num_threads=n_bands, schedule="static", use_threads_if=n_bands > 1):
         run_band(
             &run, band * band_height, min((band + 1) * band_height, run.height),
-            Output(out.kind, out.start + band * thread_stride, out.step_stride, out.row_stride),
-            scratch.part(band), &watch, threadid(),
+            shifted(out, band * thread_stride), scratch.part(band), &watch, threadid(),
         )
     if not finish(&watch):
         return None

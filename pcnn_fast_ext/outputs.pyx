@@ -24,6 +24,7 @@ ctypedef struct Output:
     Kind kind
     char* start
     Py_ssize_t step_stride, row_stride  # in bytes
+    Py_ssize_t top, bottom, left, right  # the window that a time signature counts
 
 
 cdef inline void record(
@@ -34,6 +35,7 @@ cdef inline void record(
     cdef char* target = out.start + tile.step * out.step_stride
     cdef Py_ssize_t row_stride = out.row_stride, in_epoch = tile.step % EPOCH
     cdef int64_t total = 0
+    cdef uint64_t in_window
     cdef u8v so_far
     cdef uint8_t* row
 
@@ -44,10 +46,10 @@ cdef inline void record(
         for y in range(tile.top, tile.bottom):
             pack_pulses(rows[y] + fired, tile.left, tile.right, <uint8_t*>target + y * row_stride)
     elif out.kind == TIME_SIGNATURE:
-        for y in range(tile.top, tile.bottom):
-            row = rows[y]
-            for x from tile.left <= x < tile.right by BLOCK:
-                total += count_bits(pack_block(row + fired + x))
+        for x from tile.left <= x < tile.right by BLOCK:
+            in_window = bits_before(out.right - x) & ~bits_before(out.left - x)
+            for y in range(max(tile.top, out.top), min(tile.bottom, out.bottom)):
+                total += count_bits(pack_block(rows[y] + fired + x) & in_window)
         (<int64_t*>target)[0] += total
     elif out.kind == FIRING_COUNTS:
         for y in range(tile.top, tile.bottom):
@@ -68,6 +70,10 @@ cdef inline void record(
                 out.kind, rows[y] + tally + left, <int32_t*>(target + y * row_stride) + left, inside,
                 tile.step - in_epoch,
             )
+
+
+cdef inline uint64_t bits_before(Py_ssize_t column) noexcept nogil:
+    return (<uint64_t>1 << min(max(column, 0), BLOCK)) - 1
 
 
 cdef inline void pack_pulses(const uint8_t* pulses, Py_ssize_t left, Py_ssize_t right, uint8_t* bits) noexcept nogil:

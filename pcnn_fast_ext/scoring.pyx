@@ -4,6 +4,7 @@ ctypedef struct Job:
     const Picture* seen      # the levels that the network gets
     const Picture* measured  # the levels that its masks are scored on
     bint by_regions
+    Py_ssize_t darkest, brightest  # the bits of the first such seen pixels
     Py_ssize_t n_masks       # one for each step from the second
 
 ctypedef struct Workspace:
@@ -19,11 +20,15 @@ cdef class Scorer:
 
     cdef Levels seen, measured
     cdef bint by_regions
+    cdef Py_ssize_t darkest, brightest
 
     def __init__(self, seen, measured, objective):
         self.by_regions = objective == "regions"
         self.measured = Levels(measured, objective)
         self.seen = self.measured if seen is measured else Levels(seen, None)
+        if self.by_regions:
+            self.darkest = bit_index(&self.seen.picture.packing, seen.argmin())
+            self.brightest = bit_index(&self.seen.picture.packing, seen.argmax())
 
     def fitness(self, mask):
         cdef const Picture* picture = &self.measured.picture
@@ -46,7 +51,9 @@ cdef class Scorer:
         if n_masks < 1 or n_agents == 0:
             return scores, steps
 
-        cdef Job job = Job(&self.seen.picture, &self.measured.picture, self.by_regions, n_masks)
+        cdef Job job = Job(
+            &self.seen.picture, &self.measured.picture, self.by_regions, self.darkest, self.brightest, n_masks
+        )
         cdef const Packing* packing = &job.seen.packing
         cdef const Agent* agent = <Agent*>address_of(agents)
         cdef double* score = <double*>address_of(scores)
@@ -86,7 +93,7 @@ cdef void make_masks(const Job* job, const Agent* agent, const Workspace* work, 
             mask_of_levels(job.seen, work.fires + k * LEVELS, work.masks + k * packing.stride)
     else:
         run_band(
-            &run, 0, run.height, Output(PACKED_PULSES, <char*>work.masks, packing.stride, packing.pitch),
+            &run, 0, run.height, Output(PACKED_PULSES, <char*>work.masks, packing.stride, packing.pitch, 0, 0, 0, 0),
             work.ring, watch, thread,
         )
 
@@ -100,6 +107,9 @@ cdef void choose_mask(const Job* job, const Workspace* work, double* score, int6
     cdef Py_ssize_t k, earlier, best, n_masks = job.n_masks
     for k in range(n_masks):
         mask = work.masks + k * packing.stride
+        if job.by_regions and get_bit(mask, job.darkest) == get_bit(mask, job.brightest):
+            a[k].score = -INFINITY
+            continue
         a[k].stage, a[k].size = UNSEEN, count_common(packing, mask, mask)
         a[k].score = INFINITY if 0 < a[k].size < picture.n_pixels else -INFINITY
         for earlier in range(k):

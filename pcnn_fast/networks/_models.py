@@ -6,7 +6,7 @@ from typing import Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pcnn_fast._checks import check_choice, check_finite
+from pcnn_fast._checks import check_choice, check_finite, check_memory
 from pcnn_fast._circuit import STANDARD_WEIGHTS, Beta, Circuit
 from pcnn_fast.networks._automatic import from_statistics, statistics
 from pcnn_fast.networks._network import Network
@@ -84,6 +84,7 @@ class SPCNN(Network):
         """
         yin = check_choice("rule", rule, ("chen", "yin")) == "yin"
         stimulus = as_stimulus(image)
+        check_memory(f"image of shape {stimulus.shape}", 16, stimulus.size)
         check_finite("image", stimulus)
         with np.errstate(all="ignore"):
             parameters = from_statistics(*statistics(stimulus), base_ten=yin)

@@ -8,8 +8,8 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pcnn_fast._checks import check_choice, check_finite, check_flag
-from pcnn_fast._circuit import STANDARD_WEIGHTS, Circuit, Output, Variables
+from pcnn_fast._checks import check_choice, check_finite, check_flag, check_memory
+from pcnn_fast._circuit import STANDARD_WEIGHTS, Circuit, Output, Variables, Window
 from pcnn_fast.networks._parameters import check_parameter, wire
 from pcnn_fast.networks._run import as_stimulus, check_shapes, check_steps, run, working_dtype
 from pcnn_fast.networks._state import State
@@ -133,6 +133,7 @@ class Network(ABC):
         """
         stimulus = as_stimulus(image)
         check_shapes(self._circuit, stimulus.shape)
+        check_memory(f"a state of shape {stimulus.shape}", 32, stimulus.size)
         check_finite("image", stimulus)
         values = (np.broadcast_to(value, stimulus.shape) for value in self._initial_values(stimulus))
         return State(self, stimulus.copy(), dict(zip(("theta", *self._variables), values, strict=True)))
@@ -141,11 +142,13 @@ class Network(ABC):
         dtype = working_dtype(stimulus)
         return np.array(self.theta0, dtype), *[np.zeros((), dtype)] * len(self._variables)
 
-    def _output(self, output: Output, image: ArrayLike, n_steps: int, n_threads: int | None) -> NDArray[Any]:
+    def _output(
+        self, output: Output, image: ArrayLike, n_steps: int, n_threads: int | None, window: Window | None = None
+    ) -> NDArray[Any]:
         n_steps = check_steps("n_steps", n_steps)
         if n_steps == 0:
             one_step = self._output(output, image, 1, n_threads)
             return one_step[:0] if output in ("pulses", "time_signature") else np.zeros_like(one_step)
         stimulus = as_stimulus(image)
         initial = self._initial_values(stimulus)
-        return run(self._circuit, stimulus, initial, None, n_steps, output, n_threads=n_threads)[0]
+        return run(self._circuit, stimulus, initial, None, n_steps, output, window=window, n_threads=n_threads)[0]

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from pcnn_fast._backends import kernels
 from pcnn_fast._checks import check_integer, check_memory, matrix, refuse_not_finite
-from pcnn_fast._circuit import Circuit, Output, Variables
+from pcnn_fast._circuit import Circuit, Output, Variables, Window
 from pcnn_fast._threads import count_threads
 
 MAX_STEPS = 2**31 - 1  # so that int32 counts cannot wrap around
@@ -55,11 +55,13 @@ def run(
     output: Output | None,
     *,
     keep_state: bool = False,
+    window: Window | None = None,
     n_threads: int | None = None,
 ) -> tuple[Any, Any]:
     """Return the output and, if kept, the new (variables, pulses). The arguments stay as they are.
 
     `variables` are theta and then the model's others, in the working dtype, each 0-D or of the image's shape.
+    A time signature counts only the pulses in `window`.
     """
     height, width = stimulus.shape
     check_shapes(circuit, stimulus.shape)
@@ -67,7 +69,7 @@ def run(
     n_bands = min(height, 2 * height // (n_steps * circuit.radius[0]))
     threads = count_threads(n_threads, 0.3 * stimulus.size * (n_steps + 2) * circuit.radius[0], n_bands)
 
-    state_bytes = variables[0].itemsize * (len(variables) + 2)
+    state_bytes = variables[0].itemsize * (len(variables) + 2) + min(n_steps, 256) // 8
     rows_in_work = min(height, (n_steps + 1) * circuit.radius[0] + 64)
     n_bytes = threads * rows_in_work * (width + 128) * state_bytes + keep_state * stimulus.size * state_bytes
     if output == "time_signature":
@@ -76,7 +78,8 @@ def run(
         n_bytes += stimulus.size * {"pulses": n_steps, "last_pulses": 1}.get(output, 4)
     check_memory(f"{output or 'the state'} for n_steps={n_steps} and an image of shape {stimulus.shape}", n_bytes)
 
-    result = kernels().run_network(circuit, stimulus, variables, pulses, n_steps, output, keep_state, threads)
+    window = window or (0, height, 0, width)
+    result = kernels().run_network(circuit, stimulus, variables, pulses, n_steps, output, window, keep_state, threads)
     if result is None:
         refuse_not_finite("image", stimulus)
     return result

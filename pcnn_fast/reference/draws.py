@@ -11,7 +11,7 @@ def splitmix(seed: ArrayLike, index: ArrayLike) -> NDArray[np.uint64]:
     z = (np.array(index, np.uint64, ndmin=1) + 1) * 0x9E3779B97F4A7C15 + np.asarray(seed, np.uint64)
     z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9
     z = (z ^ z >> 27) * 0x94D049BB133111EB
-    return z ^ z >> 31
+    return np.bitwise_xor(z, z >> 31)
 
 
 def draw(key: int, stream: int, generation: int, index: ArrayLike) -> NDArray[np.float64]:

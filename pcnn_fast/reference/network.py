@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pcnn_fast._circuit import Circuit, Output, Variables
+from pcnn_fast._circuit import Circuit, Output, Variables, Window
 from pcnn_fast.reference.neurons import MODELS, Pulses
 
 
@@ -17,6 +17,7 @@ def run_network(
     pulses: Pulses | None,
     n_steps: int,
     output: Output | None,
+    window: Window,
     keep_state: bool,
     n_threads: int,
 ) -> tuple[NDArray[Any] | None, tuple[Variables, Pulses] | None] | None:
@@ -42,7 +43,7 @@ def run_network(
         if output == "pulses":
             result[step] = y
         elif output == "time_signature":
-            result[step] = np.count_nonzero(y)
+            result[step] = np.count_nonzero(y[window[0] : window[1], window[2] : window[3]])
         elif output == "firing_counts":
             result += y
         elif output == "first_firing":

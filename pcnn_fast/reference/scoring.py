@@ -28,7 +28,11 @@ class Scorer:
         return fitness(self.measured, self.histogram, self.edges, mask)
 
     def score_mask(self, mask: NDArray[np.bool_]) -> float:
-        return self.fitness(mask)[0] if self.objective == "paper" else regions(self.measured, self.histogram, mask)
+        if self.objective == "paper":
+            return self.fitness(mask)[0]
+        # A band of middle greys can be uniform, but it is neither the bright class nor the dark one.
+        splits_extremes = mask.flat[self.seen.argmin()] != mask.flat[self.seen.argmax()]
+        return regions(self.measured, self.histogram, mask) if splits_extremes else -np.inf
 
     @np.errstate(over="ignore")
     def score(

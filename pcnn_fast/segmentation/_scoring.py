@@ -1,5 +1,6 @@
 """Scoring SPCNN parameters on a picture."""
 
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,8 @@ PARAMETERS = ("alpha_f", "beta", "alpha_theta", "v_theta")
 DEFAULT_BOUNDS = np.array([[-10.0] * 4, [10.0] * 4])
 MAX_STEPS = 1000
 SMOOTHINGS = (0, 8, 24, 64)
+# This much rounds off real outlines, so it is only for noise so heavy that no split scores clearly above none, at 0.
+LAST_RESORT_SMOOTHING, CLEAR_SCORE = 192, 0.1
 
 
 class Scorer:
@@ -63,8 +66,15 @@ def make_scorer(picture: NDArray[Any], preprocess: Preprocess, n_threads: int | 
     levels = scale_to_levels(picture, preprocess.in_range, opaque_alpha(picture))
     if preprocess.objective == "paper":
         return Scorer(levels, "paper", 0, n_threads)
-    scorers = (Scorer(levels, "regions", smoothing, n_threads) for smoothing in SMOOTHINGS)
-    return max(scorers, key=lambda scorer: scorer.best_threshold(spacing=8)[0])
+
+    def attempt(smoothing: int) -> tuple[float, Scorer]:
+        scorer = Scorer(levels, "regions", smoothing, n_threads)
+        return scorer.best_threshold(spacing=8)[0], scorer
+
+    best = max(map(attempt, SMOOTHINGS), key=itemgetter(0))
+    if best[0] < CLEAR_SCORE:
+        best = max(best, attempt(LAST_RESORT_SMOOTHING), key=itemgetter(0))
+    return best[1]
 
 
 def check_parameters(name: str, rows: Array) -> None:

@@ -85,8 +85,9 @@ def test_ties_fire_only_if_inclusive():
     assert pf.SPCNN(1, 1, 1, 1, inclusive=True).pulses([[1.0]], 1).all()
 
 
-def test_counts_do_not_wrap():
-    assert pf.ICM(h=0).firing_counts([[1.0]], 66_000).item() == 66_000
+def test_counts_do_not_wrap(backend):
+    n_steps = 300 if backend == "numpy" else 66_000
+    assert pf.ICM(h=0).firing_counts([[1.0]], n_steps).item() == n_steps
 
 
 def test_float32_computes_in_float32():

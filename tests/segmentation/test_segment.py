@@ -52,11 +52,19 @@ def test_the_result_says_what_made_the_mask(photo, objective, negative):
 
 
 def test_the_darker_class_can_be_the_one_that_fires():
-    image = np.uint8([[90] * 6 + [200] * 6] * 8)
-    # Saturated by the first pulse, the bright half is silent when the dark half fires at step 3.
-    result = pf.segment(image, objective="paper", bounds=[(9, 9), (0, 0), (0.6, 0.6), (9, 9)], n_steps=3, **QUICK)
-    later = pf.Segmenter(result.preprocess, result.model, 3, True)
-    assert_identical(later.apply(image), image > 100)
+    image = np.uint8([[20] * 6 + [200] * 6] * 8)
+    # Everything fires at step 2. At step 3, negative linking takes only the bright half's U below the negative theta.
+    bounds = [(9, 9), (-4, -4), (9, 9), (-0.3, -0.3)]
+    result = pf.segment(image, objective="paper", bounds=bounds, n_steps=3, **QUICK)
+    assert (result.step, result.inverted) == (3, True)
+    assert_identical(result.mask[1:-1], image[1:-1] > 100)
+
+
+def test_a_band_of_middle_greys_is_no_class():
+    # A flat sky between dark ground and a small moon: the sky alone would be the more uniform class.
+    image = np.random.default_rng(0).normal(np.where(np.arange(80) < 50, 130, 30)[:, None], 2, (80, 80))
+    image[10:18, 10:18] = 255
+    assert pf.segment(image).mask[11:17, 11:17].all()
 
 
 def test_the_first_agent_is_the_best_threshold(photo):
@@ -64,7 +72,9 @@ def test_the_first_agent_is_the_best_threshold(photo):
     assert pf.segment(photo, objective="paper", n_agents=1, max_iter=1, n_steps=2).score == best
 
 
-@pytest.mark.parametrize(("noise", "share", "least"), [(8, 0.35, 0.995), (30, 0.35, 0.97), (50, 0.35, 0.93), (20, 0.03, 0.9)])
+@pytest.mark.parametrize(
+    ("noise", "share", "least"), [(8, 0.35, 0.995), (30, 0.35, 0.97), (50, 0.35, 0.93), (75, 0.35, 0.85), (20, 0.03, 0.9)]
+)
 def test_noisy_scenes(noise, share, least):
     image, truth = scene(noise, share)
     assert iou(pf.segment(image).mask, truth) > least
@@ -79,7 +89,13 @@ def test_thin_lines_survive(period):
 
 def test_units_do_not_matter(photo):
     expected = pf.segment(photo, **QUICK).mask
-    for image in photo * np.uint16(16), photo - np.int32(1000), photo / 255, np.float32(photo / 255), photo * 1e-9 + 3e-6:
+    for image in (
+        photo * np.uint16(16),
+        photo - np.int32(1000),
+        photo / 255,
+        np.float32(photo / 255),
+        photo * 1e-9 + 3e-6,
+    ):
         assert_identical(pf.segment(image, **QUICK).mask, expected)
 
 
