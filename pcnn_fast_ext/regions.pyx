@@ -1,7 +1,7 @@
 # The "regions" objective of a packed mask: how much narrower the levels are within its two classes than in the whole
 # picture, less a cost for the boundary between them.
 
-cdef double BOUNDARY_COST = 4
+cdef double BOUNDARY_COST = 5
 cdef double VARIANCE_FLOOR = 0.05  # of the picture's, added to each class's, so that a flat class cannot win outright
 
 

@@ -4,7 +4,7 @@
 cdef enum:
     SIXTEENTHS = 16
     LARGEST_DIFFERENCE = 4 * SIXTEENTHS  # that a neighbour can pull with
-    SHARPENING = 3
+    SHARPENING = 4
     SHARPENING_REACH = 2
 
 

@@ -161,7 +161,9 @@ class SPCNN(_Network):
     def initialize(self) -> None:
         """Set the parameters from ``S`` and ``otsu_ret``. The state stays as it is."""
         check_number("otsu_ret", self.otsu_ret)
-        self.af, self.beta, self.ae, self.ve = from_statistics(np.std(self.S), np.max(self.S), self.otsu_ret / 255)
+        with np.errstate(all="ignore"):  # iterate refuses what overflowed
+            statistics = np.std(self.S), np.max(self.S), self.otsu_ret / 255
+            self.af, self.beta, self.ae, self.ve = from_statistics(*statistics)
         self.vl: float = 1
 
     def info(self) -> None:

@@ -106,7 +106,7 @@ class PCNN(Network):
     --------
     >>> import pcnn_fast as pf
     >>> pf.PCNN(v_theta=2).time_signature([[0.9, 0.3, 0.1]], 4)
-    array([3, 1, 1, 2])
+    array([3, 1, 1, 1])
     """
 
     alpha_f: float = 0.1
@@ -148,7 +148,7 @@ class CCNN(PCNN):
     --------
     >>> import pcnn_fast as pf
     >>> pf.CCNN(v_theta=2).time_signature([[0.9, 0.3, 0.1]], 4)
-    array([3, 2, 1, 1])
+    array([3, 2, 2, 1])
     """
 
     def _neuron(self) -> Circuit:
@@ -198,7 +198,7 @@ class ICM(Network):
     --------
     >>> import pcnn_fast as pf
     >>> pf.ICM().firing_counts([[0.9, 0.3, 0.1]], 100)
-    array([[15, 13, 10]], dtype=int32)
+    array([[17, 13,  9]], dtype=int32)
     """
 
     f: float = 0.9

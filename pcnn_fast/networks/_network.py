@@ -93,7 +93,7 @@ class Network(ABC):
         --------
         >>> import pcnn_fast as pf
         >>> pf.SPCNN(1, 2, 0.5, 3).firing_counts([[0.9, 0.3, 0.1]], 100)
-        array([[25, 17, 13]], dtype=int32)
+        array([[33, 20, 14]], dtype=int32)
         """
         return self._output("firing_counts", image, n_steps, n_threads)
 

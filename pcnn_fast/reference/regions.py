@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-BOUNDARY_COST = 4
+BOUNDARY_COST = 5
 VARIANCE_FLOOR = 0.05  # of the picture's, added to each class's, so that a flat class cannot win outright
 
 

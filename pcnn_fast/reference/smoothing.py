@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 LARGEST_DIFFERENCE = 4 * 16  # that a neighbour can pull with
-SHARPENING = 3
+SHARPENING = 4
 
 
 def blur(x: NDArray[np.int16]) -> NDArray[np.int16]:

@@ -78,7 +78,7 @@ def fitness(image: ArrayLike, mask: ArrayLike, *, in_range: Range | None = None)
     >>> from skimage import data
     >>> image = data.camera()
     >>> round(pf.fitness(image, image > 100).total, 3)
-    0.737
+    0.771
     """
     levels = grey_levels(image, in_range)
     array = as_mask(mask, levels.shape)

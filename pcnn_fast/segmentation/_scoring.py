@@ -118,7 +118,7 @@ def score_parameters(
     >>> from skimage import data
     >>> scores, steps = pf.score_parameters(data.camera(), [[2, 1, 0.8, 5], [2, 1, -9, 5]], objective="paper")
     >>> scores.round(3), steps
-    (array([0.737, 0.   ]), array([2, 0]))
+    (array([0.771, 0.   ]), array([2, 0]))
     """
     picture = as_picture(image)
     rows = float_array("params", params)

@@ -55,7 +55,7 @@ def test_regions_worked_by_hand():
     scores, steps = pf.score_parameters(image, [[2, 0, 0.7, 5], [2, 0, -9, 5]], n_steps=2)
     variance = 0.24 * 255**2
     floor = 0.05 * variance + 1 / 12
-    assert scores == pytest.approx([np.log((variance + floor) / floor / (1 + 4 * 4 / 20)) / 2, -np.inf])
+    assert scores == pytest.approx([np.log((variance + floor) / floor / (1 + 5 * 4 / 20)) / 2, -np.inf])
     assert steps.tolist() == [2, 0]
 
 

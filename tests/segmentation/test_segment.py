@@ -73,7 +73,8 @@ def test_the_first_agent_is_the_best_threshold(photo):
 
 
 @pytest.mark.parametrize(
-    ("noise", "share", "least"), [(8, 0.35, 0.995), (30, 0.35, 0.97), (50, 0.35, 0.93), (75, 0.35, 0.85), (20, 0.03, 0.9)]
+    ("noise", "share", "least"),
+    [(8, 0.35, 0.995), (30, 0.35, 0.97), (50, 0.35, 0.93), (75, 0.35, 0.85), (20, 0.03, 0.9)],
 )
 def test_noisy_scenes(noise, share, least):
     image, truth = scene(noise, share)

@@ -1,0 +1,237 @@
+"""The same work without pcnn_fast: as people write it, as fast as numpy allows, and in Numba."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+from scipy.spatial.distance import cdist
+
+import pcnn_fast as pf
+from pcnn_fast._circuit import STANDARD_WEIGHTS
+
+Array = NDArray[Any]
+
+SOFTENING = 2.0**-52
+STRIP_PIXELS = 2**14  # so that a step's temporaries stay in the L2 cache
+
+
+def tuned_counts(net: pf.Network, s: Array, n_steps: int) -> Array:
+    """Firing counts from byte neighbour sums and in-place arithmetic on strips."""
+    c = net._circuit
+    (height, width), (top, left) = s.shape, c.radius
+    old, new = (np.zeros((height + 2 * top, width + 2 * left), np.uint8) for _ in range(2))
+    theta, first, second = np.full_like(s, net.theta0), np.zeros_like(s), np.zeros_like(s)
+    counts = np.zeros(s.shape, np.uint8 if n_steps < 256 else np.int32)
+    groups = np.split(c.linking.offsets + c.radius, np.cumsum(c.linking.sizes)[:-1])
+    groups = [group.tolist() for group in groups]
+    n_rows = max(STRIP_PIXELS // width, 4)
+
+    def link(y: Array, scale: float) -> Array:
+        if c.linking.is_standard:
+            sides = y[:, :-2] + y[:, 2:]
+            cross = sides[1:-1] + y[:-2, 1:-1] + y[2:, 1:-1]
+            return (cross + cross + sides[:-2] + sides[2:]) * (scale / 2)
+        total: Any = 0
+        for weight, group in zip(c.linking.weights, groups, strict=True):
+            views = [y[dy : len(y) - 2 * top + dy, dx : dx + width] for dy, dx in group]
+            total += sum(views[1:], views[0]) * weight
+        return total if scale == 1 else np.multiply(total, scale, out=total)
+
+    for _ in range(n_steps):
+        for start in range(0, height, n_rows):
+            rows = slice(start, min(start + n_rows, height))
+            before, y = old[start : rows.stop + 2 * top], new[start + top : rows.stop + top, left:-left]
+            u = activity(c, link, before, s[rows], first[rows], second[rows])
+            threshold = theta[rows]
+            np.greater(u, threshold, out=y.view(bool))
+            if c.model == "unit_linking":
+                threshold -= c.delta
+            else:
+                threshold *= c.theta_decay
+            threshold += y * c.v_theta
+            counts[rows] += y
+        old, new = new, old
+    return counts
+
+
+def activity(c: Any, link: Callable[[Array, float], Array], y: Array, s: Array, first: Array, second: Array) -> Array:
+    if c.model == "unit_linking":
+        work = (link(y, 1) > 0) * c.beta
+    elif c.model == "spcnn":
+        work = link(y, c.beta)
+    else:
+        work = link(y, 1)
+        first *= c.f_decay
+        first += work if c.model == "icm" else work * c.v_f
+        first += s
+        if c.model == "icm":
+            return first
+        second *= c.l_decay
+        second += np.multiply(work, c.v_l, out=work)
+        np.multiply(second, c.beta, out=work)
+    work += 1
+    work *= first if c.model == "pcnn" else s
+    if c.model != "spcnn":
+        return work
+    first *= c.f_decay
+    first += work
+    return first
+
+
+@numba.njit
+def _link_row(above: Array, here: Array, below: Array, halves: Array) -> None:
+    for x in range(len(halves)):
+        sides = above[x + 1] + below[x + 1] + here[x] + here[x + 2]
+        halves[x] = 2 * sides + above[x] + above[x + 2] + below[x] + below[x + 2]
+
+
+@numba.njit
+def _fire_row(s: Array, u: Array, theta: Array, halves: Array, y: Array, f: float, b: float, g: float, v: float) -> None:
+    for x in range(len(s)):
+        new_u, old_theta = f * u[x] + s[x] * (1 + b * halves[x]), theta[x]
+        u[x], theta[x], y[x + 1] = new_u, g * old_theta + (v if new_u > old_theta else 0.0), new_u > old_theta
+
+
+@numba.njit
+def _count_row(y: Array, counts: Array) -> None:
+    for x in range(len(counts)):
+        counts[x] += y[x + 1]
+
+
+@numba.njit
+def _numba_counts(s: Array, f: float, b: float, g: float, v: float, n_steps: int) -> Array:
+    height, width = s.shape
+    u, theta, counts, halves = np.zeros_like(s), np.ones_like(s), np.zeros(s.shape, np.uint8), np.empty(width, np.uint8)
+    old, new = np.zeros((height + 2, width + 2), np.uint8), np.zeros((height + 2, width + 2), np.uint8)
+    for _ in range(n_steps):
+        for row in range(height):
+            _link_row(old[row], old[row + 1], old[row + 2], halves)
+            _fire_row(s[row], u[row], theta[row], halves, new[row + 1], f, b, g, v)
+            _count_row(new[row + 1], counts[row])
+        old, new = new, old
+    return counts
+
+
+def numba_counts(net: pf.SPCNN, s: Array, n_steps: int) -> Array:
+    """Up to 255 steps, in row loops that Numba vectorises."""
+    c = net._circuit
+    return _numba_counts(s, c.f_decay, c.beta / 2, c.theta_decay, c.v_theta, n_steps)
+
+
+def tuned_noise(mask: Array) -> tuple[int, int]:
+    y = np.zeros((mask.shape[0] + 2, mask.shape[1] + 2), np.uint8)
+    y[1:-1, 1:-1] = mask
+    across = y[:, :-2] + y[:, 2:]
+    across += y[:, 1:-1]
+    block = across[:-2] + across[2:]
+    block += across[1:-1]
+    return int(np.count_nonzero((block == 1) & mask)), int(np.count_nonzero((block == 8) > mask))
+
+
+@numba.njit
+def _numba_noise(y: Array) -> tuple[int, int]:
+    salt = pepper = 0
+    for row in range(1, len(y) - 1):
+        a, h, b = y[row - 1], y[row], y[row + 1]
+        row_salt, row_pepper = np.int32(0), np.int32(0)
+        for x in range(len(h) - 2):
+            around = np.uint8(a[x] + a[x + 1] + a[x + 2] + h[x] + h[x + 2] + b[x] + b[x + 1] + b[x + 2])
+            row_salt = np.int32(row_salt + ((around == 0) & (h[x + 1] == 1)))
+            row_pepper = np.int32(row_pepper + ((around == 8) & (h[x + 1] == 0)))
+        salt, pepper = salt + int(row_salt), pepper + int(row_pepper)
+    return salt, pepper
+
+
+def numba_noise(mask: Array) -> tuple[int, int]:
+    return _numba_noise(np.pad(mask.view(np.uint8), 1))
+
+
+def everyday_edges(image: Array) -> Array:
+    gx, gy = (np.abs(ndimage.sobel(image.astype(float), axis, mode="nearest")) for axis in (1, 0))
+    strength = gx**2 + gy**2
+    framed = np.pad(strength, 1)
+    across = (gx >= gy) & (framed[1:-1, :-2] <= strength) & (strength > framed[1:-1, 2:])
+    down = (gy >= gx) & (framed[:-2, 1:-1] <= strength) & (strength > framed[2:, 1:-1])
+    return (strength > 4 * strength.mean()) & (across | down)
+
+
+def everyday_scores(levels: Array, params: Array, n_steps: int = 15) -> list[float]:
+    """The paper's objective, as one would write it with numpy and scipy.ndimage."""
+    s, edges = levels / 255, everyday_edges(levels)
+
+    def fitness(y: Array) -> float:
+        classes = [(part[part > 0].astype(float), part.mean()) for part in (levels[y], levels[~y]) if part.any()]
+        cross_entropy = sum(np.sum((f - mean) * np.log(f / mean)) for f, mean in classes) / y.size
+        block = ndimage.correlate(y.astype(np.uint8), np.ones((3, 3), np.uint8), mode="constant")
+        lone = np.sum(y & (block == 1)) + np.sum(~y & (block == 8))
+        return (2 - cross_entropy / 100 + np.mean(everyday_edges(y)[edges]) - lone / (0.03 * y.size)) / 3
+
+    def score(alpha_f: float, beta: float, alpha_theta: float, v_theta: float) -> float:
+        u, theta, y, totals = np.zeros_like(s), np.ones_like(s), np.zeros(s.shape, bool), []
+        for _ in range(n_steps):
+            link = ndimage.correlate(y.astype(float), STANDARD_WEIGHTS, mode="constant")
+            u = np.exp(-alpha_f) * u + s * (1 + beta * (1 / 6) * link)
+            y = u > theta
+            theta = np.exp(-alpha_theta) * theta + v_theta * y
+            if y.any() and not y.all():
+                totals.append(fitness(y))
+        return max(totals, default=0.0)
+
+    return [score(*row) for row in params]
+
+
+def _sum_pulls(x: Array, attractors: Array, distances: Array, strengths: Array) -> Array:
+    pulls = np.where(distances > 0, strengths / (distances + SOFTENING), 0)
+    return pulls @ attractors - pulls.sum(axis=1, keepdims=True) * x
+
+
+def cdist_gravity(x: Array, masses: Array, weights: Array) -> Array:
+    return _sum_pulls(x, x, cdist(x, x), weights * masses)
+
+
+def gram_gravity(x: Array, masses: Array, weights: Array) -> Array:
+    """The fastest numpy on large swarms, though useless once a swarm has converged."""
+    pulls = x @ x.T
+    squares = pulls.diagonal().copy()
+    pulls *= -2
+    pulls += squares
+    pulls += squares[:, None]
+    np.fill_diagonal(pulls, np.inf)
+    np.divide(weights, np.sqrt(pulls, out=pulls), out=pulls)
+    pulls *= masses
+    return pulls @ x - pulls.sum(axis=1, keepdims=True) * x
+
+
+@numba.njit(fastmath=True)
+def numba_gravity(x: Array, masses: Array, weights: Array) -> Array:
+    total = np.zeros_like(x)
+    for i in range(len(x)):
+        for j in range(len(x)):
+            square = 0.0
+            for d in range(x.shape[1]):
+                square += (x[j, d] - x[i, d]) ** 2
+            pull = weights[i, j] * masses[j] / (np.sqrt(square) + SOFTENING)
+            for d in range(x.shape[1]):
+                total[i, d] += pull * (x[j, d] - x[i, d])
+    return total
+
+
+def tuned_glgsa(fun: Callable[[Array], Array], side: float, n: int, n_dimensions: int, max_iter: int) -> float:
+    rng = np.random.default_rng(0)
+    x = rng.uniform(-side, side, (n, n_dimensions))
+    v, record, leader = np.zeros_like(x), np.inf, x[0]
+    for t in range(1, max_iter + 1):
+        values, tau = fun(x.T), t / max_iter
+        ranks = values.argsort()
+        if values[ranks[0]] < record:
+            record, leader = values[ranks[0]], x[ranks[0]].copy()
+        masses, best = values[ranks[-1]] - values + 1e-300, ranks[: max(1, round(n * (1 - 0.98 * tau)))]
+        centred = x - leader
+        strengths = rng.random((n, len(best))) * (masses[best] / masses.sum())
+        pull = _sum_pulls(centred, centred[best], cdist(centred, centred[best]), strengths)
+        v = rng.random(x.shape) * v + ((1 - tau) * 100 * np.exp(-20 * tau)) * pull - tau * centred
+        x = np.minimum(np.maximum(x + v, -side), side)
+    return record
