@@ -1,0 +1,28 @@
+"""A result drawn over its picture, for checking by eye."""
+
+import numpy as np
+
+from pcnn_fast import Preprocess
+from pcnn_fast.cli._read import Picture
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+_COLOURS = np.array(
+    [(230, 159, 0), (86, 180, 233), (0, 158, 115), (204, 121, 167), (240, 228, 66), (0, 114, 178), (213, 94, 0)]
+)
+_TINT = 0.35
+
+
+def draw_overlay(picture: Picture, labels: Picture) -> Picture:
+    """The picture in grey at full contrast, with each region tinted and outlined. Label 0 is the background."""
+    grey = Preprocess.fit(picture, "regions")(picture)
+    levels = np.arange(256)[:, None].repeat(3, axis=1)
+    tinted = (1 - _TINT) * levels + _TINT * _COLOURS[:, None]
+    solid = np.broadcast_to(_COLOURS[:, None], tinted.shape)
+    styles = np.concatenate([levels[None], tinted, solid]).round().astype(np.uint8)
+
+    inside = labels > 0
+    style = ((labels - 1) % len(_COLOURS) + 1).astype(np.uint8) * inside
+    around = np.pad(labels, 1, "edge")
+    sides = around[:-2, 1:-1], around[2:, 1:-1], around[1:-1, :-2], around[1:-1, 2:]
+    style[inside & np.logical_or.reduce([side != labels for side in sides])] += len(_COLOURS)
+    return styles[style, grey]

@@ -1,0 +1,119 @@
+"""Which pages of a TIFF are pictures, and whether they are whole."""
+
+import logging
+import math
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tifffile import PHOTOMETRIC, TiffFile, TiffFrame, TiffPage
+
+from pcnn_fast.cli._read.pages import MAX_PIXELS, TOO_LARGE, Pages, Picture, upright
+from pcnn_fast.cli._read.tiff_colour import holds_channels, to_picture
+
+_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_SLIDE_FORMATS = {"bif", "ndpi", "philips", "qpi", "scn", "svs"}
+_SLIDE_EXTRAS = {"Label", "Macro", "Map", "Overview", "Thumbnail"}
+
+
+def is_tiff(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) in _SIGNATURES
+
+
+@contextmanager
+def open_tiff(path: Path) -> Iterator[Pages]:
+    # With their metadata on, tifffile would gather pages from the other files of an acquisition.
+    with _refusing_damage(), TiffFile(path, is_ome=False, is_mmstack=False, is_ndtiff=False) as tiff:
+        pages = _full_size_pages(tiff)
+        if not pages:
+            raise ValueError("the TIFF holds no full-size picture: it is truncated, or a raw file with only a preview")
+        for page in pages:
+            _check(page, tiff.filehandle.size)
+        first = _header(pages[0])
+        _warn_if_stack_or_colour(first)
+        # MetaMorph, and ImageJ above 4 GB, describe one page and put the others straight after it.
+        if len(tiff.pages) == 1 and tiff.series[0].is_truncated:
+            n_pages = tiff.series[0].size // first.size
+            pictures = (picture for index in range(n_pages) for picture in _split(first, _read_after(first, index)))
+            yield Pages(n_pages * _count(first), pictures)
+        else:
+            pictures = (picture for page in pages for picture in _split(_header(page), page.asarray()))
+            yield Pages(sum(_count(_header(page)) for page in pages), pictures)
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    """tifffile logs damage and carries on, which would silently drop pages or fill strips with zeros."""
+
+    def refuse(record: logging.LogRecord) -> bool:
+        # Many instruments write a broken private tag beside sound pixels.
+        if record.levelno >= logging.ERROR and "TiffTag" not in record.getMessage():
+            raise ValueError(f"the TIFF is truncated or damaged: {record.getMessage().split('> ', 1)[-1]}")
+        return False
+
+    logger = logging.getLogger("tifffile")
+    logger.addFilter(refuse)
+    try:
+        yield
+    finally:
+        logger.removeFilter(refuse)
+
+
+def _full_size_pages(tiff: TiffFile) -> list[TiffPage | TiffFrame]:
+    # Slide scanners do not flag their thumbnails and pyramid levels, but tifffile knows their layouts.
+    if tiff.pages and tiff.flags & _SLIDE_FORMATS:
+        return [page for series in tiff.series if series.name not in _SLIDE_EXTRAS for page in series if page]
+    return [page for page in tiff.pages if not (_header(page).is_reduced or _header(page).is_mask)]
+
+
+def _header(page: TiffPage | TiffFrame) -> TiffPage:
+    """In some formats tifffile reads the tags of one page only, and lets the like pages share them."""
+    assert page.keyframe is not None
+    return page.keyframe
+
+
+def _check(page: TiffPage | TiffFrame, file_size: int) -> None:
+    header = _header(page)
+    if header.dtype is None or header.size == 0:
+        raise ValueError(f"the TIFF has a page of shape {header.shape} with {header.bitspersample}-bit samples")
+    if header.dtype.kind == "c":
+        raise ValueError("its pixels are complex numbers; save their magnitude")
+    n_pixels = header.imagelength * header.imagewidth * _count(header)
+    if max(n_pixels, header.tilelength * header.tilewidth * header.tiledepth) > MAX_PIXELS:
+        raise ValueError(TOO_LARGE)
+    if header.size > 8 * MAX_PIXELS:
+        raise ValueError(f"its header declares {header.samplesperpixel:,} samples in each of {n_pixels:,} pixels")
+    ends = [offset + length for offset, length in zip(page.dataoffsets, page.databytecounts, strict=False)]
+    if len(ends) < math.prod(header.chunked) or max(ends) > file_size:
+        raise ValueError("the TIFF is truncated or damaged: some of its pixels are missing")
+
+
+def _warn_if_stack_or_colour(header: TiffPage) -> None:
+    described = header.shaped_description
+    if described and "axes" not in described and header.photometric == PHOTOMETRIC.RGB and header.shaped[0] > 1:
+        warnings.warn(
+            f"read as one colour picture, as it is tagged; if it is a stack of {header.shaped[0]} grey pages, "
+            "save it with tifffile.imwrite(..., photometric='minisblack')",
+            stacklevel=1,
+        )
+
+
+def _read_after(first: TiffPage, index: int) -> Picture:
+    assert first.dtype is not None
+    file = first.parent.filehandle
+    file.seek(first.dataoffsets[0] + index * first.nbytes)
+    return file.read_array(first.parent.byteorder + first.dtype.char, first.size)
+
+
+def _count(header: TiffPage) -> int:
+    return header.imagedepth * (header.samplesperpixel if holds_channels(header) else 1)
+
+
+def _split(header: TiffPage, data: Picture) -> Iterator[Picture]:
+    """The pictures of one page: more than one if it is a volume, or holds channels that are not colours."""
+    for layer in data.reshape(header.shaped).transpose(1, 2, 3, 0, 4):
+        samples = layer.reshape(header.imagelength, header.imagewidth, -1)
+        for part in samples.transpose(2, 0, 1)[..., None] if holds_channels(header) else [samples]:
+            yield upright(to_picture(header, part), header.tags.valueof("Orientation"))

@@ -1,0 +1,88 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import pcnn_fast as pf
+from pcnn_fast.cli import main
+
+
+class Run(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture(autouse=True)
+def _work_in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(Path(pf.__file__).parents[1]), prepend=os.pathsep)
+
+
+@pytest.fixture
+def cli(capfd):
+    """Run the command in this process. The first argument is split at spaces."""
+
+    def run(words, *more):
+        try:
+            status = main([*words.split(), *more])
+        except SystemExit as stop:
+            status = stop.code
+        return Run(status, *capfd.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def python():
+    """Run a new interpreter."""
+
+    def run(*arguments, **options):
+        done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True, timeout=60, **options)
+        return Run(done.returncode, done.stdout, done.stderr)
+
+    return run
+
+
+@pytest.fixture
+def scene():
+    """A noisy grey picture with a bright patch off its centre. Each seed moves the patch."""
+
+    def make(seed=0):
+        grey = np.random.default_rng(seed).integers(30, 70, (24, 32), np.uint8)
+        grey[3:12, 4 + seed % 16 : 14 + seed % 16] += 150
+        return grey
+
+    return make
+
+
+@pytest.fixture
+def save(scene):
+    """Save a different scene under each name."""
+
+    def write(*names):
+        for seed, name in enumerate(names):
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Image.fromarray(scene(seed)).save(name)
+
+    return write
+
+
+@pytest.fixture
+def load():
+    def read(path):
+        with Image.open(path) as image:
+            return np.array(image)
+
+    return read
+
+
+@pytest.fixture
+def files():
+    """Every file under a folder, hidden ones too."""
+    return lambda folder=".": sorted(str(p.relative_to(folder)) for p in Path(folder).rglob("*") if not p.is_dir())

@@ -1,0 +1,302 @@
+"""A file as people save it is read as the picture that it shows."""
+
+import struct
+import zlib
+from pathlib import Path
+
+import imagecodecs
+import numpy as np
+import pytest
+import tifffile
+from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image, ImageOps
+
+import pcnn_fast as pf
+from pcnn_fast.cli._read import open_pages
+
+RNG = np.random.default_rng(0)
+RGB = RNG.integers(0, 256, (16, 24, 3), np.uint8)
+GREY, ALPHA = RGB[..., 0].copy(), RGB[::-1, :, 1].copy()
+RGBA = np.dstack([RGB, ALPHA])
+GREY_ALPHA = np.dstack([GREY, GREY, GREY, ALPHA])
+DEEP = RNG.integers(1000, 1200, (16, 24, 3), np.uint16)  # one level, if cut to 8 bits
+STACK = RNG.integers(0, 256, (6, 16, 24), np.uint8)
+PALETTE = RNG.integers(0, 256, (256, 3), np.uint8)
+SMOOTH = np.dstack(np.broadcast_arrays(*np.ogrid[40:104:4, 90:186:4], 200)).astype(np.uint8)
+
+
+def read(path="file"):
+    with open_pages(Path(path)) as pages:
+        pictures = list(pages.pictures)
+    assert len(pictures) == pages.length
+    return pictures
+
+
+def assert_reads_as(*expected):
+    for picture, clean in zip(read(), expected, strict=True):
+        assert_array_equal(picture, clean, strict=True)
+
+
+def with_palette():
+    image = Image.fromarray(GREY)
+    image.putpalette(PALETTE.tobytes())
+    return image
+
+
+def colormap(factor):
+    return PALETTE.T.astype(np.uint16) * factor
+
+
+def as_rgba(colour, transparent):
+    return np.dstack([colour, np.where(transparent, 0, 255).astype(np.uint8)])
+
+
+PILLOW = {
+    "grey PNG": (Image.fromarray(GREY), "PNG", {}, GREY),
+    "1-bit PNG": (Image.fromarray(GREY > 99), "PNG", {}, (GREY > 99) * np.uint8(255)),
+    "16-bit PNG": (Image.fromarray(DEEP[..., 0]), "PNG", {}, DEEP[..., 0]),
+    "RGBA PNG": (Image.fromarray(RGBA), "PNG", {}, RGBA),
+    "grey and alpha PNG": (Image.fromarray(RGBA[..., ::3]), "PNG", {}, GREY_ALPHA),
+    "palette PNG": (with_palette(), "PNG", {}, PALETTE[GREY]),
+    "palette tRNS": (with_palette(), "PNG", dict(transparency=7), as_rgba(PALETTE[GREY], GREY == 7)),
+    "grey tRNS": (Image.fromarray(GREY), "PNG", dict(transparency=7), as_rgba(GREY_ALPHA[..., :3], GREY == 7)),
+    "BMP": (Image.fromarray(RGB), "BMP", {}, RGB),
+    "1-bit BMP": (Image.fromarray(GREY > 99), "BMP", {}, (GREY > 99) * np.uint8(255)),
+    "palette BMP": (with_palette(), "BMP", {}, PALETTE[GREY]),
+    "GIF": (with_palette(), "GIF", {}, PALETTE[GREY]),
+    "WebP": (Image.fromarray(RGBA), "WEBP", dict(lossless=True, exact=True), RGBA),
+    "LZW TIFF": (Image.fromarray(RGB), "TIFF", dict(compression="tiff_lzw"), RGB),
+    "fax TIFF": (Image.fromarray(GREY > 99), "TIFF", dict(compression="group4"), GREY > 99),
+    "palette TIFF": (with_palette(), "TIFF", {}, PALETTE[GREY]),
+    "grey and alpha TIFF": (Image.fromarray(RGBA[..., ::3]), "TIFF", {}, GREY_ALPHA),
+}
+
+TIFFFILE = {
+    "big-endian BigTIFF": (DEEP, dict(byteorder=">", bigtiff=True), DEEP),
+    "float": (GREY / np.float32(7), dict(compression="zlib", predictor=True), GREY / np.float32(7)),
+    "signed": (GREY - np.int16(99), {}, GREY - np.int16(99)),
+    "tiled": (RGB, dict(tile=(16, 16)), RGB),
+    "planar": (RGB.transpose(2, 0, 1), dict(photometric="rgb", planarconfig="separate", metadata=None), RGB),
+    "min-is-white": (255 - GREY, dict(photometric="miniswhite"), GREY),
+    "1-bit min-is-white": (GREY > 99, dict(photometric="miniswhite"), GREY <= 99),
+    "palette in both bytes": (GREY, dict(colormap=colormap(257)), PALETTE[GREY]),
+    "palette in the low byte": (GREY, dict(colormap=colormap(1)), PALETTE[GREY]),
+    "16-bit palette": (GREY, dict(colormap=colormap(3)), PALETTE[GREY] * np.uint16(3)),
+    "RGBA": (RGBA, dict(extrasamples=["unassalpha"]), RGBA),
+    "a fourth sample that is not alpha": (RGBA, dict(photometric="rgb", extrasamples=["unspecified"]), RGB),
+    "16-bit CMYK": (np.dstack([~DEEP, 0 * GREY]), dict(photometric="separated"), DEEP),
+    "a single row": (GREY[:1], {}, GREY[:1]),
+}
+
+
+@pytest.mark.parametrize("kind", PILLOW)
+def test_saved_by_pillow(kind):
+    image, file_format, options, clean = PILLOW[kind]
+    image.save("file", file_format, **options)
+    assert_reads_as(clean)
+
+
+@pytest.mark.parametrize("kind", TIFFFILE)
+def test_saved_by_tifffile(kind):
+    stored, options, clean = TIFFFILE[kind]
+    tifffile.imwrite("file", stored, **options)
+    assert_reads_as(clean)
+
+
+@pytest.mark.parametrize(("bits", "photometric"), [(4, "minisblack"), (12, "minisblack"), (12, "miniswhite")])
+def test_packed_tiff(bits, photometric):
+    values = RNG.integers(0, 2**bits, (4, 8)).astype("u1" if bits < 8 else "u2")
+    packed = np.packbits((values[..., None] >> np.arange(bits)[::-1]).reshape(4, -1) & 1, axis=1)
+    tifffile.imwrite("file", packed, photometric=photometric, metadata=None)
+    retag(ImageWidth=8, BitsPerSample=bits)
+    assert_reads_as(values * np.uint8(17) if bits == 4 else 4095 - values if photometric == "miniswhite" else values)
+
+
+def retag(**values):
+    with tifffile.TiffFile("file", mode="r+") as tiff:
+        for name, value in values.items():
+            tiff.pages[0].tags[name].overwrite(value)
+
+
+def test_16_bit_colour_png_keeps_its_depth():
+    Path("file").write_bytes(imagecodecs.png_encode(DEEP))
+    assert_reads_as(DEEP)
+
+
+@pytest.mark.parametrize(
+    ("mode", "file_format", "options"),
+    [
+        ("RGB", "JPEG", dict(quality=98, progressive=True)),
+        ("CMYK", "JPEG", dict(quality=98)),
+        ("YCbCr", "TIFF", {}),
+        ("YCbCr", "TIFF", dict(compression="jpeg", quality=98)),
+        ("RGB", "TIFF", dict(compression="jpeg", quality=98)),
+        ("CMYK", "TIFF", dict(compression="jpeg", quality=98)),
+        ("RGB", "MPO", dict(quality=98, save_all=True, append_images=[Image.new("RGB", (8, 8))])),
+    ],
+)
+def test_lossy_colour(mode, file_format, options):
+    Image.fromarray(SMOOTH).convert(mode).save("file", file_format, **options)
+    (picture,) = read()
+    assert_allclose(picture.astype(int), SMOOTH, atol=6)
+
+
+def test_black_ink_darkens_as_in_pillow():
+    inks = Image.frombytes("CMYK", (24, 16), RGBA.tobytes())
+    inks.save("file", "TIFF")
+    assert_reads_as(np.asarray(inks.convert("RGB")))
+
+
+def test_premultiplied_alpha():
+    alpha = np.where(ALPHA < 128, 0, ALPHA)[..., None]
+    tifffile.imwrite(
+        "file", np.dstack([(RGB * (alpha / 255)).round(), alpha]).astype("u1"), extrasamples=["assocalpha"]
+    )
+    assert_allclose(read()[0].astype(int), np.dstack([RGB * (alpha > 0), alpha]), atol=1)
+
+
+@pytest.mark.parametrize("file_format", ["PNG", "JPEG", "WEBP", "TIFF"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_orientation(file_format, orientation):
+    exif = Image.Exif()
+    exif[274] = orientation
+    Image.fromarray(RGB).save("file", file_format, exif=exif)
+    with open("file", "rb") as file, Image.open(file) as image:
+        assert_reads_as(np.asarray(ImageOps.exif_transpose(image)))
+
+
+@pytest.mark.parametrize(
+    ("stored", "options"),
+    [
+        (STACK[:3], dict(photometric="minisblack")),
+        (STACK[:3], dict(imagej=True)),
+        (STACK, dict(imagej=True, truncate=True, byteorder=">")),
+        (STACK.reshape(2, 3, 16, 24), dict(ome=True, photometric="minisblack", metadata=dict(axes="ZCYX"))),
+        (STACK, dict(volumetric=True, tile=(2, 16, 16))),
+        (STACK[:2], dict(photometric="minisblack", planarconfig="separate")),
+    ],
+)
+def test_stacks(stored, options):
+    tifffile.imwrite("file", stored, **options)
+    assert_reads_as(*stored.reshape(-1, 16, 24))
+
+
+def test_a_stack_tagged_as_colour_gets_a_warning():
+    tifffile.imwrite("file", STACK[:3], photometric="rgb", planarconfig="separate")
+    with pytest.warns(UserWarning, match="stack of 3 grey pages"):
+        assert_reads_as(STACK[:3].transpose(1, 2, 0))
+
+
+def test_pages_keep_their_order_and_thumbnails_are_skipped():
+    with tifffile.TiffWriter("file") as tiff:
+        tiff.write(RGB[::4, ::4], subfiletype=1)
+        tiff.write(GREY, subifds=1)
+        tiff.write(GREY[::2, ::2], subfiletype=1)
+        tiff.write(RGB[:9])
+        tiff.write(ALPHA)
+    assert_reads_as(GREY, RGB[:9], ALPHA)
+
+
+def test_a_slide_gives_its_full_size_level_only():
+    slide = RGB.repeat(4, axis=0).repeat(4, axis=1)
+    with tifffile.TiffWriter("file") as tiff:
+        for page, tile in (slide, (16, 16)), (RGB, None), (slide[::2, ::2], (16, 16)):
+            tiff.write(page, tile=tile, description="Aperio Image Library", metadata=None)
+    assert_reads_as(slide)
+
+
+@pytest.mark.parametrize("file_format", ["PNG", "GIF", "WEBP"])
+def test_an_animation_is_a_stack(file_format):
+    first, *rest = map(Image.fromarray, STACK[:3])
+    first.save("file", file_format, save_all=True, append_images=rest, lossless=True)
+    assert_array_equal([np.atleast_3d(frame)[..., 0] for frame in read()], STACK[:3])
+
+
+@pytest.mark.parametrize("kind", ["PNG", "JPEG", "BMP", "WEBP", "TIFF", "stack", "ImageJ"])
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_truncated_file_never_gives_other_pixels(kind):
+    if kind == "stack":
+        with tifffile.TiffWriter("file") as tiff:
+            for page in STACK[:3]:
+                tiff.write(page, compression="lzw", rowsperstrip=4)
+    elif kind == "ImageJ":
+        tifffile.imwrite("file", STACK[:3], imagej=True)
+    else:
+        Image.fromarray(RGB).save("file", kind)
+    whole, pictures = Path("file").read_bytes(), read()
+    for length in range(0, len(whole), 11):
+        Path("file").write_bytes(whole[:length])
+        try:
+            found = read()
+        except (OSError, ValueError):
+            continue
+        assert_array_equal(found, pictures, f"cut to {length} bytes")
+
+
+def png_declaring(width, height):
+    png = bytearray(imagecodecs.png_encode(GREY))
+    png[16:24] = struct.pack(">II", width, height)
+    png[29:33] = struct.pack(">I", zlib.crc32(png[12:29]))
+    Path("file").write_bytes(png)
+
+
+def bmp_declaring(width, height):
+    Image.fromarray(GREY).save("file", "BMP")
+    with open("file", "r+b") as file:
+        file.seek(18)
+        file.write(struct.pack("<II", width, height))
+
+
+def tiff_declaring(width, height):
+    tifffile.imwrite("file", GREY, compression="zlib", metadata=None)
+    retag(ImageWidth=width, ImageLength=height, RowsPerStrip=height)
+
+
+def test_a_png_with_too_few_rows_is_not_filled_with_black():
+    png_declaring(24, 20)
+    with pytest.raises(ValueError, match="truncated or damaged"):
+        read()
+
+
+@pytest.mark.parametrize("declare", [png_declaring, bmp_declaring, tiff_declaring])
+def test_an_oversized_header_is_refused_under_a_memory_cap(declare, python, monkeypatch):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")  # each thread's buffer would count against the cap
+    declare(60_000, 60_000)
+    capped = (
+        "import resource; resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30));"
+        "from pcnn_fast.cli import main; raise SystemExit(main())"
+    )
+    status, _, err = python("-c", capped, "segment", "file", "-o", "mask.png")
+    assert status == 1
+    assert err.startswith("pcnn-fast: file: its header declares over 1,000,000,000 pixels")
+
+
+@pytest.mark.parametrize(
+    ("write", "cause"),
+    [
+        (lambda: Path("file").touch(), "empty"),
+        (lambda: Path("file").write_text("<html>"), "not a PNG, JPEG"),
+        (lambda: Path("file").symlink_to("nowhere"), "No such file"),
+        (lambda: tifffile.imwrite("file", RGB, photometric="cielab"), "CIELAB"),
+        (lambda: tifffile.imwrite("file", RGB, subfiletype=1), "no full-size picture"),
+        (lambda: tifffile.imwrite("file", np.where(GREY > 9, 1.0, np.nan)), "finite; got nan"),
+        (lambda: tifffile.imwrite("file", GREY * 1j), "complex"),
+        (lambda: Path("file").write_bytes(imagecodecs.apng_encode(np.stack([DEEP, ~DEEP]))), "16 bits"),
+    ],
+)
+def test_a_refusal_names_the_file_and_the_cause(write, cause, cli, files):
+    write()
+    status, _, err = cli("segment file -o mask.tif")
+    assert (status, files()) == (1, ["file"])
+    assert err.startswith("pcnn-fast: file: ")
+    assert cause in err
+
+
+def test_a_stack_gives_each_page_its_own_mask(cli, scene):
+    stack = np.stack([scene(seed) for seed in range(3)])
+    tifffile.imwrite("stack.tif", stack, imagej=True)
+    assert "3 pages, so its output must be a .tif" in cli("segment stack.tif -o masks.png").err
+    assert cli("segment stack.tif -o out/ --overlay drawn/ --max-iter 2").status == 0
+    assert_array_equal(tifffile.imread("out/stack.tif"), [255 * pf.segment(page, max_iter=2).mask for page in stack])
+    assert tifffile.imread("drawn/stack.tif").shape == (*stack.shape, 3)
+    assert "up to date" in cli("segment stack.tif -o out/ --overlay drawn/ --max-iter 2").out
