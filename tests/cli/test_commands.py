@@ -125,10 +125,10 @@ def test_objects_takes_the_papers_options(cli, photo, load):
 
 
 def test_demo(cli, load, photo, monkeypatch):
-    monkeypatch.setattr(_demo.data, "camera", lambda: photo)
+    monkeypatch.setattr(_demo.data, "astronaut", lambda: photo)
     status, out, _ = cli("demo")
     assert status == 0
-    assert f"v_theta = {pf.segment(photo).model.v_theta:.4g}" in out
+    assert f"v_theta = {pf.segment(photo, objective='paper').model.v_theta:.4g}" in out
     assert pf.backends()[0] in out
     assert load("demo.png").std() > 20
 

@@ -228,7 +228,7 @@ def test_a_truncated_file_never_gives_other_pixels(kind):
         Path("file").write_bytes(whole[:length])
         try:
             found = read()
-        except (OSError, ValueError):
+        except ValueError:
             continue
         assert_array_equal(found, pictures, f"cut to {length} bytes")
 
@@ -254,7 +254,7 @@ def tiff_declaring(width, height):
 
 def test_a_png_with_too_few_rows_is_not_filled_with_black():
     png_declaring(24, 20)
-    with pytest.raises(ValueError, match="truncated or damaged"):
+    with pytest.raises(ValueError, match="truncated, damaged"):
         read()
 
 

@@ -11,6 +11,10 @@ MAX_PIXELS = 1_000_000_000  # of one page
 TOO_LARGE = f"its header declares over {MAX_PIXELS:,} pixels, the limit for a page; for larger ones, see pcnn_fast.dask"
 
 
+class Refusal(ValueError):
+    """Why a file is not read, in words that need nothing added."""
+
+
 class Pages(NamedTuple):
     """The pictures of an open file. Each is decoded when it is asked for, so a stack need not fit in memory."""
 

@@ -10,7 +10,7 @@ import imagecodecs
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from pcnn_fast.cli._read.pages import MAX_PIXELS, TOO_LARGE, Pages, Picture, grey_or_colour, upright
+from pcnn_fast.cli._read.pages import MAX_PIXELS, TOO_LARGE, Pages, Picture, Refusal, grey_or_colour, upright
 
 _FORMATS = ("PNG", "JPEG", "BMP", "WEBP", "GIF")
 _PNG_DEPTH_BYTE = 24
@@ -29,12 +29,12 @@ def open_with_pillow(path: Path) -> Iterator[Pages]:
             # The further frames of a camera's JPEG are previews and depth maps.
             n_frames = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
             if image.format == "PNG" and n_frames > 1 and path.read_bytes()[_PNG_DEPTH_BYTE] == 16:
-                raise ValueError("an animated PNG cannot be read at 16 bits; save it as a multi-page TIFF")
+                raise Refusal("an animated PNG cannot be read at 16 bits; save it as a multi-page TIFF")
             yield Pages(n_frames, _frames(path, image, n_frames))
     except Image.DecompressionBombError as error:
-        raise ValueError(TOO_LARGE) from error
+        raise Refusal(TOO_LARGE) from error
     except UnidentifiedImageError as error:
-        raise ValueError("not a PNG, JPEG, TIFF, BMP, WebP or GIF picture, or its header is damaged") from error
+        raise Refusal("not a PNG, JPEG, TIFF, BMP, WebP or GIF picture, or its header is damaged") from error
 
 
 def _frames(path: Path, image: Image.Image, n_frames: int) -> Iterator[Picture]:
@@ -51,7 +51,4 @@ def _decode(image: Image.Image) -> Picture:
 
 def _decode_png(path: Path) -> Picture:
     """Pillow would cut 16-bit colour to 8 bits, miss some transparent colours, and fill missing rows with black."""
-    try:
-        return grey_or_colour(imagecodecs.png_decode(path.read_bytes()))
-    except imagecodecs.PngError as error:
-        raise ValueError(f"the PNG is truncated or damaged: {error}") from error
+    return grey_or_colour(imagecodecs.png_decode(path.read_bytes()))

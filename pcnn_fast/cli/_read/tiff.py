@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from tifffile import PHOTOMETRIC, TiffFile, TiffFrame, TiffPage
+from tifffile import PHOTOMETRIC, TiffFile, TiffFileError, TiffFrame, TiffPage
 
-from pcnn_fast.cli._read.pages import MAX_PIXELS, TOO_LARGE, Pages, Picture, upright
+from pcnn_fast.cli._read.pages import MAX_PIXELS, TOO_LARGE, Pages, Picture, Refusal, upright
 from pcnn_fast.cli._read.tiff_colour import holds_channels, to_picture
 
 _SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
@@ -28,7 +28,7 @@ def open_tiff(path: Path) -> Iterator[Pages]:
     with _refusing_damage(), TiffFile(path, is_ome=False, is_mmstack=False, is_ndtiff=False) as tiff:
         pages = _full_size_pages(tiff)
         if not pages:
-            raise ValueError("the TIFF holds no full-size picture: it is truncated, or a raw file with only a preview")
+            raise Refusal("the TIFF holds no full-size picture: it is truncated, or a raw file with only a preview")
         for page in pages:
             _check(page, tiff.filehandle.size)
         first = _header(pages[0])
@@ -50,7 +50,7 @@ def _refusing_damage() -> Iterator[None]:
     def refuse(record: logging.LogRecord) -> bool:
         # Many instruments write a broken private tag beside sound pixels.
         if record.levelno >= logging.ERROR and "TiffTag" not in record.getMessage():
-            raise ValueError(f"the TIFF is truncated or damaged: {record.getMessage().split('> ', 1)[-1]}")
+            raise TiffFileError(record.getMessage().split("> ", 1)[-1])
         return False
 
     logger = logging.getLogger("tifffile")
@@ -77,17 +77,17 @@ def _header(page: TiffPage | TiffFrame) -> TiffPage:
 def _check(page: TiffPage | TiffFrame, file_size: int) -> None:
     header = _header(page)
     if header.dtype is None or header.size == 0:
-        raise ValueError(f"the TIFF has a page of shape {header.shape} with {header.bitspersample}-bit samples")
+        raise TiffFileError(f"it has a page of shape {header.shape} with {header.bitspersample}-bit samples")
     if header.dtype.kind == "c":
-        raise ValueError("its pixels are complex numbers; save their magnitude")
+        raise Refusal("its pixels are complex numbers; save their magnitude")
     n_pixels = header.imagelength * header.imagewidth * _count(header)
     if max(n_pixels, header.tilelength * header.tilewidth * header.tiledepth) > MAX_PIXELS:
-        raise ValueError(TOO_LARGE)
+        raise Refusal(TOO_LARGE)
     if header.size > 8 * MAX_PIXELS:
-        raise ValueError(f"its header declares {header.samplesperpixel:,} samples in each of {n_pixels:,} pixels")
+        raise Refusal(f"its header declares {header.samplesperpixel:,} samples in each of {n_pixels:,} pixels")
     ends = [offset + length for offset, length in zip(page.dataoffsets, page.databytecounts, strict=False)]
     if len(ends) < math.prod(header.chunked) or max(ends) > file_size:
-        raise ValueError("the TIFF is truncated or damaged: some of its pixels are missing")
+        raise TiffFileError("some of its pixels are missing")
 
 
 def _warn_if_stack_or_colour(header: TiffPage) -> None:

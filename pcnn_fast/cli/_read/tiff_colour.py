@@ -2,9 +2,9 @@
 
 import numpy as np
 from PIL import Image
-from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, PLANARCONFIG, TiffPage
+from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, PLANARCONFIG, TiffFileError, TiffPage
 
-from pcnn_fast.cli._read.pages import Picture, grey_or_colour
+from pcnn_fast.cli._read.pages import Picture, Refusal, grey_or_colour
 
 _N_COLOURS: dict[int, int] = {
     PHOTOMETRIC.MINISWHITE: 1,
@@ -29,7 +29,7 @@ def to_picture(header: TiffPage, samples: Picture) -> Picture:
     n_colours = _N_COLOURS.get(header.photometric)
     if n_colours is None or n_colours > samples.shape[2]:
         space = getattr(header.photometric, "name", header.photometric)
-        raise ValueError(f"cannot read the colour space {space} with {samples.shape[2]} samples; save as grey or RGB")
+        raise Refusal(f"cannot read the colour space {space} with {samples.shape[2]} samples; save as grey or RGB")
     colour, alpha = samples[..., :n_colours], None
     if samples.shape[2] > n_colours and _has_alpha(header):
         alpha = samples[..., n_colours : n_colours + 1]
@@ -77,7 +77,7 @@ def _to_light(header: TiffPage, colour: Picture) -> Picture:
     decoded_to_rgb = header.compression in _JPEGS and header.planarconfig == PLANARCONFIG.CONTIG
     if header.photometric == PHOTOMETRIC.YCBCR and not decoded_to_rgb:
         if colour.dtype != np.uint8:
-            raise ValueError(f"cannot read YCbCr of dtype {colour.dtype}; save as grey or RGB")
+            raise Refusal(f"cannot read YCbCr of dtype {colour.dtype}; save as grey or RGB")
         return np.asarray(Image.frombytes("YCbCr", colour.shape[1::-1], colour.tobytes()).convert("RGB"))
     return colour
 
@@ -90,7 +90,7 @@ def _fill_byte(header: TiffPage, colour: Picture) -> Picture:
 def _palette(header: TiffPage) -> Picture:
     """The table of colours. The format has 16 bits for each, and writers put 8 into the high byte, the low, or both."""
     if header.colormap is None:
-        raise ValueError("the TIFF is damaged: its palette is missing")
+        raise TiffFileError("its palette is missing")
     table = header.colormap.T
     high, low = np.divmod(table, 256)
     if not high.any():
