@@ -85,6 +85,7 @@ TIFFFILE = {
     "RGBA": (RGBA, dict(extrasamples=["unassalpha"]), RGBA),
     "a fourth sample that is not alpha": (RGBA, dict(photometric="rgb", extrasamples=["unspecified"]), RGB),
     "16-bit CMYK": (np.dstack([~DEEP, 0 * GREY]), dict(photometric="separated"), DEEP),
+    "a description from before a crop": (GREY, dict(description='{"shape": [50, 70]}', metadata=None), GREY),
     "a single row": (GREY[:1], {}, GREY[:1]),
 }
 
@@ -172,6 +173,7 @@ def test_orientation(file_format, orientation):
         (STACK[:3], dict(imagej=True)),
         (STACK, dict(imagej=True, truncate=True, byteorder=">")),
         (STACK.reshape(2, 3, 16, 24), dict(ome=True, photometric="minisblack", metadata=dict(axes="ZCYX"))),
+        (STACK, dict(truncate=True)),
         (STACK, dict(volumetric=True, tile=(2, 16, 16))),
         (STACK[:2], dict(photometric="minisblack", planarconfig="separate")),
     ],

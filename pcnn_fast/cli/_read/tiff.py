@@ -26,21 +26,21 @@ def is_tiff(path: Path) -> bool:
 def open_tiff(path: Path) -> Iterator[Pages]:
     # With their metadata on, tifffile would gather pages from the other files of an acquisition.
     with _refusing_damage(), TiffFile(path, is_ome=False, is_mmstack=False, is_ndtiff=False) as tiff:
-        pages = _full_size_pages(tiff)
-        if not pages:
+        # Two passes, so that all is checked before any work, without holding every page's tags.
+        length = sum(_count(_checked_header(page, tiff.filehandle.size)) for page in _full_size_pages(tiff))
+        if length == 0:
             raise Refusal("the TIFF holds no full-size picture: it is truncated, or a raw file with only a preview")
-        for page in pages:
-            _check(page, tiff.filehandle.size)
-        first = _header(pages[0])
+        first = _header(next(_full_size_pages(tiff)))
         _warn_if_stack_or_colour(first)
-        # MetaMorph, and ImageJ above 4 GB, describe one page and put the others straight after it.
-        if len(tiff.pages) == 1 and tiff.series[0].is_truncated:
+        # MetaMorph, ImageJ above 4 GB, and tifffile on request describe one page and put the others straight after.
+        may_continue = tiff.is_stk or tiff.is_imagej or '"truncated"' in first.description
+        if len(tiff.pages) == 1 and may_continue and tiff.series[0].is_truncated:
             n_pages = tiff.series[0].size // first.size
-            pictures = (picture for index in range(n_pages) for picture in _split(first, _read_after(first, index)))
-            yield Pages(n_pages * _count(first), pictures)
+            length *= n_pages
+            decoded = ((first, _read_after(first, index)) for index in range(n_pages))
         else:
-            pictures = (picture for page in pages for picture in _split(_header(page), page.asarray()))
-            yield Pages(sum(_count(_header(page)) for page in pages), pictures)
+            decoded = ((_header(page), page.asarray()) for page in _full_size_pages(tiff))
+        yield Pages(length, (picture for header, data in decoded for picture in _split(header, data)))
 
 
 @contextmanager
@@ -61,11 +61,11 @@ def _refusing_damage() -> Iterator[None]:
         logger.removeFilter(refuse)
 
 
-def _full_size_pages(tiff: TiffFile) -> list[TiffPage | TiffFrame]:
+def _full_size_pages(tiff: TiffFile) -> Iterator[TiffPage | TiffFrame]:
     # Slide scanners do not flag their thumbnails and pyramid levels, but tifffile knows their layouts.
     if tiff.pages and tiff.flags & _SLIDE_FORMATS:
-        return [page for series in tiff.series if series.name not in _SLIDE_EXTRAS for page in series if page]
-    return [page for page in tiff.pages if not (_header(page).is_reduced or _header(page).is_mask)]
+        return (page for series in tiff.series if series.name not in _SLIDE_EXTRAS for page in series if page)
+    return (page for page in tiff.pages if not (_header(page).is_reduced or _header(page).is_mask))
 
 
 def _header(page: TiffPage | TiffFrame) -> TiffPage:
@@ -74,7 +74,7 @@ def _header(page: TiffPage | TiffFrame) -> TiffPage:
     return page.keyframe
 
 
-def _check(page: TiffPage | TiffFrame, file_size: int) -> None:
+def _checked_header(page: TiffPage | TiffFrame, file_size: int) -> TiffPage:
     header = _header(page)
     if header.dtype is None or header.size == 0:
         raise TiffFileError(f"it has a page of shape {header.shape} with {header.bitspersample}-bit samples")
@@ -88,6 +88,7 @@ def _check(page: TiffPage | TiffFrame, file_size: int) -> None:
     ends = [offset + length for offset, length in zip(page.dataoffsets, page.databytecounts, strict=False)]
     if len(ends) < math.prod(header.chunked) or max(ends) > file_size:
         raise TiffFileError("some of its pixels are missing")
+    return header
 
 
 def _warn_if_stack_or_colour(header: TiffPage) -> None:
