@@ -15,10 +15,10 @@ _EXTRA = ("PIL", "imagecodecs", "matplotlib", "tifffile", "tqdm")
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status: 0, 1 if some files failed, 2 if it cannot run, 130 if stopped."""
-    arguments = parse(sys.argv[1:] if argv is None else argv)
     # A cluster's scheduler stops a job with SIGTERM, which deserves the same tidying up as Ctrl-C.
     on_sigterm = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
+        arguments = parse(sys.argv[1:] if argv is None else argv)
         return import_module(arguments.module).run(arguments)
     except KeyboardInterrupt:
         say("stopped")

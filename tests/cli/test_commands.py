@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shlex
 from pathlib import Path
 
@@ -146,10 +147,15 @@ def test_bench_compares_results_as_well_as_times(cli, photo, monkeypatch):
 def test_the_examples_in_the_help_and_the_manual_parse(cli):
     manual = (Path(__file__).parents[2] / "docs" / "cli.md").read_text()
     lines = (cli("").out + cli("segment -h").out + cli("objects -h").out + manual).splitlines()
-    examples = [line for line in map(str.strip, lines) if line.startswith("pcnn-fast ") and "--help" not in line]
+    examples = [line for line in map(str.strip, lines) if re.match(r"pcnn-fast \w(?!.*--help)", line)]
     assert len(examples) > 15
     for example in examples:
         _arguments.parse(shlex.split(example, comments=True)[1:])
+
+
+def test_version_names_the_back_ends(cli):
+    status, out, _ = cli("--version")
+    assert (status, ", ".join(pf.backends()) in out) == (0, True)
 
 
 def test_help_imports_nothing_heavy(python):
