@@ -38,11 +38,11 @@ def check_picture_shape(shape: tuple[int, ...]) -> None:
 
 
 def as_mask(mask: ArrayLike, shape: tuple[int, ...] | None = None) -> NDArray[Any]:
-    """A 2-D array of single bytes in contiguous rows, where all but 0 means True."""
+    """A contiguous 2-D bool array."""
     array = matrix("mask", mask)
     if shape is not None and array.shape != shape:
         raise ValueError(f"mask must have the image's shape {shape}; got shape {array.shape}")
-    if array.dtype.kind == "b" and array.strides[1] == 1:
+    if array.dtype.kind == "b" and array.flags.c_contiguous:
         return array
     check_memory(f"mask of shape {array.shape}", 2, array.size)
     if array.dtype.kind == "b":

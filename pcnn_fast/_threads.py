@@ -20,7 +20,8 @@ def count_threads(n_threads: int | None, nanoseconds: float, parts: int) -> int:
 
     `n_threads` is the caller's limit. None reads OpenMP's at each call, which threadpoolctl and joblib rely on.
     """
-    limit = runtime.max_threads() if n_threads is None else check_integer("n_threads", n_threads, 1, MAX_THREADS)
-    if not runtime.OPENMP or nanoseconds < 2 * MIN_NANOSECONDS_PER_THREAD:
+    if n_threads is not None:
+        check_integer("n_threads", n_threads, 1, MAX_THREADS)
+    if nanoseconds < 2 * MIN_NANOSECONDS_PER_THREAD or not runtime.OPENMP:
         return 1
-    return max(1, min(limit, parts, int(nanoseconds / MIN_NANOSECONDS_PER_THREAD)))
+    return max(1, min(int(n_threads or runtime.max_threads()), parts, int(nanoseconds / MIN_NANOSECONDS_PER_THREAD)))

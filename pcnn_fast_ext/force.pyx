@@ -166,14 +166,15 @@ cdef void attract_mutually(const Field* field, Watch* watch) noexcept nogil:
 
 
 cdef void apply_field(const Field* field, Watch* watch, int n_threads) noexcept nogil:
-    cdef Py_ssize_t group
-    if n_threads == 1 and field.attractors == field.agents:
+    cdef Py_ssize_t group, n_groups = ceil_divide(field.n_agents, GROUP)
+    if n_threads > 1:
+        for group in prange(n_groups, num_threads=n_threads, schedule="static"):
+            attract_group(field, group * GROUP, watch, threadid())
+    elif field.attractors == field.agents:
         attract_mutually(field, watch)
     else:
-        for group in prange(
-            ceil_divide(field.n_agents, GROUP), num_threads=n_threads, schedule="static", use_threads_if=n_threads > 1
-        ):
-            attract_group(field, group * GROUP, watch, threadid())
+        for group in range(n_groups):  # even an empty parallel region costs a microsecond
+            attract_group(field, group * GROUP, watch, 0)
 
 
 cdef inline Py_ssize_t field_bytes(Py_ssize_t n_agents, Py_ssize_t n_attractors, Py_ssize_t n_dimensions) noexcept nogil:

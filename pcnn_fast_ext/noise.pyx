@@ -26,10 +26,15 @@ def noise_count(mask, int n_threads):
     cdef Noise noise
     cdef int part
     with nogil:
-        for part in prange(n_threads, num_threads=n_threads, use_threads_if=n_threads > 1):
-            pack_rows(&packing, &plane, 0xFF, part * rows, min((part + 1) * rows, packing.height), packed)
-        for part in prange(n_threads, num_threads=n_threads, use_threads_if=n_threads > 1):
-            noise = count_noise(&packing, packed, part * size, min((part + 1) * size, packing.size))
-            salt += noise.salt
-            pepper += noise.pepper
+        if n_threads == 1:  # even an empty parallel region costs a microsecond
+            pack_rows(&packing, &plane, 0xFF, 0, packing.height, packed)
+            noise = count_noise(&packing, packed, 0, packing.size)
+            salt, pepper = noise.salt, noise.pepper
+        else:
+            for part in prange(n_threads, num_threads=n_threads):
+                pack_rows(&packing, &plane, 0xFF, part * rows, min((part + 1) * rows, packing.height), packed)
+            for part in prange(n_threads, num_threads=n_threads):
+                noise = count_noise(&packing, packed, part * size, min((part + 1) * size, packing.size))
+                salt += noise.salt
+                pepper += noise.pepper
     return salt, pepper

@@ -35,13 +35,13 @@ cdef void pack_rows(
     cdef uint8_t[2 * BLOCK] tail
     cdef const uint8_t* source
     cdef uint8_t* target
-    cdef Py_ssize_t y, x, width = packing.width, whole = width // BLOCK * BLOCK, rest = width - whole
+    cdef Py_ssize_t y, block, width = packing.width, whole = width // BLOCK * BLOCK, rest = width - whole
     cdef uint32_t last
     memset(tail, 0, sizeof(tail))
     for y in range(top, bottom):
         source, target = <const uint8_t*>plane.start + y * plane.row_stride, mask + y * packing.pitch
-        for x from 0 <= x < whole by BLOCK:
-            store_block(target + x // 8, pack_any(source + x, bits))
+        for block in range(whole // BLOCK):
+            store_block(target + block * (BLOCK // 8), pack_any(source + block * BLOCK, bits))
         if rest:
             if whole:
                 last = pack_any(source + width - BLOCK, bits) >> (BLOCK - rest)

@@ -80,59 +80,65 @@ cdef bint load_screened(const Run* run, Py_ssize_t y, uint8_t* row) noexcept nog
     return strays == 0
 
 
+# A block in which some pulse is too close to call, and how far each U is above its theta.
+ctypedef struct Doubt:
+    Py_ssize_t left
+    uint32_t[BLOCK] gaps
+
+
 cdef Py_ssize_t screen_tile(const Run* run, uint8_t** rows, Tile tile) noexcept nogil:
     """Take one step. Return the work that its close calls took, in pixel steps."""
     cdef const Layout* layout = &run.layout
     cdef uint8_t[TILE_PIXELS] halves
-    cdef lane_mask[BLOCK_VECTORS] fired
-    cdef u32v[BLOCK_VECTORS] gaps
-    cdef u32v least_gap
-    cdef f32v f_decay = splat_f32(<float>run.net.c.f_decay), theta_decay = splat_f32(<float>run.net.c.theta_decay)
-    cdef f32v half_beta = splat_f32(<float>(run.net.c.beta / 2)), one = splat_f32(1), gain, new_u, old_theta
+    cdef Doubt[TILE_BLOCKS] doubts
     cdef uint32_t sure_gap = 2 * joint_bound(run.n_steps) + 8
-    cdef f32v* v_theta
-    cdef f32v* theta
-    cdef f32v* u
-    cdef uint8_t* row
-    cdef const uint8_t* counts
-    cdef uint32_t[BLOCK] lane_gaps
-    cdef Py_ssize_t y, x, k, work = 0, step = lanes(one), per_block = BLOCK // step
-    cdef Py_ssize_t width = tile.right - tile.left, stride = layout.field_bytes // VECTOR_BYTES
+    cdef Py_ssize_t y, doubt, k, n_doubts, work = 0, width = tile.right - tile.left
     cdef Py_ssize_t after = pulses_at(layout, tile.step + 1), history = history_at(layout, tile.step)
     cdef Py_ssize_t fields = field_at(layout, 0) + tile.left * sizeof(float)
 
     count_standard(rows + tile.top, tile.bottom - tile.top, pulses_at(layout, tile.step) + tile.left, width, 0, halves)
     for y in range(tile.bottom - 1, tile.top - 1, -1):  # upwards, since the lower rows are the freshest in the cache
-        row, counts = rows[y], &halves[(y - tile.top) * width]
-        v_theta = <f32v*>(row + fields)
-        theta, u = v_theta + stride, v_theta + 2 * stride
-        for x from tile.left <= x < tile.right by BLOCK:
-            for k in range(per_block):
-                gain = multiply_add(widen_f32(counts + k * step), half_beta, one)
-                new_u, old_theta = multiply_add(f_decay, u[k], gain), theta[k]
-                fired[k], gaps[k] = greater_f32(new_u, old_theta), bits_between(new_u, old_theta)
-                least_gap = lesser_u32(least_gap, gaps[k]) if k else gaps[k]
-                u[k], theta[k] = new_u, multiply_add(theta_decay, old_theta, or_zero(fired[k], v_theta[k]))
-            store_pulses_f32(row + after + x, fired)
-            if unlikely(any_below(least_gap, sure_gap)):
-                for k in range(per_block):
-                    store_u64(&lane_gaps[k * step], <u64v>gaps[k])
-                work += settle_block(run, rows, y, x, tile.step, lane_gaps, sure_gap)
-            v_theta, theta, u, counts = v_theta + per_block, theta + per_block, u + per_block, counts + BLOCK
+        n_doubts = screen_row(
+            &run.net.c, <f32v*>(rows[y] + fields), layout.field_bytes // VECTOR_BYTES, &halves[(y - tile.top) * width],
+            width, sure_gap, rows[y] + after + tile.left, doubts,
+        )
+        for doubt in range(n_doubts):
+            for k in range(BLOCK):
+                if doubts[doubt].gaps[k] < sure_gap:
+                    replay(run, rows, y, tile.left + doubts[doubt].left + k, tile.step)
+                    work += 16 * (tile.step + 4)
     for y in range(tile.top, tile.bottom):
         pack_pulses(rows[y] + after, tile.left, tile.right, rows[y] + history)
     return work
 
 
-cdef Py_ssize_t settle_block(
-    const Run* run, uint8_t** rows, Py_ssize_t y, Py_ssize_t left, Py_ssize_t step, const uint32_t* gaps, uint32_t sure_gap
+cdef inline Py_ssize_t screen_row(
+    const Constants* c, f32v* v_theta, Py_ssize_t stride, const uint8_t* halves, Py_ssize_t width, uint32_t sure_gap,
+    uint8_t* pulses, Doubt* doubts,
 ) noexcept nogil:
-    cdef Py_ssize_t k, work = 0
-    for k in range(BLOCK):
-        if gaps[k] < sure_gap:
-            replay(run, rows, y, left + k, step)
-            work += 16 * (step + 4)
-    return work
+    cdef f32v f_decay = splat_f32(<float>c.f_decay), theta_decay = splat_f32(<float>c.theta_decay)
+    cdef f32v half_beta = splat_f32(<float>(c.beta / 2)), one = splat_f32(1), new_u, old_theta
+    cdef f32v* theta = v_theta + stride
+    cdef f32v* u = theta + stride
+    cdef lane_mask[BLOCK_VECTORS] fired
+    cdef u32v[BLOCK_VECTORS] gaps
+    cdef u32v least_gap
+    cdef Py_ssize_t x, k, n_doubts = 0, step = lanes(one), per_block = BLOCK // step
+    for x from 0 <= x < width by BLOCK:
+        for k in range(per_block):
+            new_u = multiply_add(f_decay, u[k], multiply_add(widen_f32(halves + x + k * step), half_beta, one))
+            old_theta = theta[k]
+            fired[k], gaps[k] = greater_f32(new_u, old_theta), bits_between(new_u, old_theta)
+            least_gap = lesser_u32(least_gap, gaps[k]) if k else gaps[k]
+            u[k], theta[k] = new_u, multiply_add(theta_decay, old_theta, or_zero(fired[k], v_theta[k]))
+        store_pulses_f32(pulses + x, fired)
+        if unlikely(any_below(least_gap, sure_gap)):
+            doubts[n_doubts].left = x
+            for k in range(per_block):
+                store_u64(&doubts[n_doubts].gaps[k * step], <u64v>gaps[k])
+            n_doubts += 1
+        v_theta, theta, u = v_theta + per_block, theta + per_block, u + per_block
+    return n_doubts
 
 
 cdef void replay(const Run* run, uint8_t** rows, Py_ssize_t y, Py_ssize_t x, Py_ssize_t last) noexcept nogil:

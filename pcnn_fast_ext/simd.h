@@ -23,10 +23,11 @@
 #define TILE_WIDTH 512
 #define TILE_PIXELS 4096
 
-/* Elements in a vector of doubles and of bytes, and the most vectors that a block and a tile's row take. */
+/* Elements in a vector of doubles and of bytes, and the sizes of a block and of a tile's row. */
 #define F64_LANES (VECTOR_BYTES / 8)
 #define BYTE_LANES (VECTOR_BYTES < BLOCK ? VECTOR_BYTES : BLOCK)
 #define BLOCK_VECTORS (BLOCK / F64_LANES)
+#define TILE_BLOCKS (TILE_WIDTH / BLOCK)
 #define TILE_VECTORS (TILE_WIDTH / F64_LANES)
 
 #define VECTOR(type, name, bytes) typedef type name __attribute__((vector_size(bytes), may_alias))

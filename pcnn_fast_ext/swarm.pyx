@@ -47,11 +47,12 @@ def move_swarm(
 
     cdef Py_ssize_t i, d, at, n = field.n_agents, n_dimensions = field.n_dimensions
     cdef Py_ssize_t field_size = field_bytes(n, n_attractors, n_dimensions)
-    cdef Scratch scratch = Scratch(field_size + n * (sizeof(Ranked) + 16) + n_dimensions * sizeof(double))
+    cdef Scratch scratch = Scratch(field_size + n * (sizeof(Ranked) + 16) + 2 * n_dimensions * sizeof(double))
     cdef Ranked* ranks = <Ranked*>(scratch.start + field_size)
     cdef int64_t* order = <int64_t*>(ranks + n)
     cdef double* masses = <double*>(order + n)
     cdef double* inertia = masses + n
+    cdef double* pull = inertia + n_dimensions
     cdef double* x = <double*>address_of(positions)
     cdef double* v = <double*>address_of(velocities)
     cdef const double* f = <double*>address_of(values)
@@ -69,7 +70,9 @@ def move_swarm(
             a, at = field.accelerations + grouped_index(i, n_dimensions), i * n_dimensions
             draw(inertia_seed, at, n_dimensions, inertia)
             for d in range(n_dimensions):
-                v[at + d] = inertia[d] * v[at + d] + c1 * (gravitation * a[d * GROUP]) + c2 * (g[d] - x[at + d])
+                pull[d] = a[d * GROUP]
+            for d in range(n_dimensions):
+                v[at + d] = inertia[d] * v[at + d] + c1 * (gravitation * pull[d]) + c2 * (g[d] - x[at + d])
             for d in range(n_dimensions):
                 x[at + d] = min(max(x[at + d] + v[at + d], low[d]), high[d])
     finish(&watch)

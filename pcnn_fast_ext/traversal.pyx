@@ -6,7 +6,7 @@
 
 
 cdef inline Py_ssize_t tile_height(const Layout* layout) noexcept nogil:
-    return TILE_PIXELS * layout.item_bytes // 8 // min(layout.padded_width, TILE_WIDTH)
+    return TILE_PIXELS // min(layout.padded_width, TILE_WIDTH)
 
 
 cdef inline Py_ssize_t ring_rows(const Run* run) noexcept nogil:

@@ -10,6 +10,7 @@ cdef extern from "simd.h" nogil:
         F64_LANES
         BYTE_LANES
         BLOCK_VECTORS
+        TILE_BLOCKS
         TILE_VECTORS
 
     ctypedef double f64v

@@ -123,16 +123,16 @@ class Swarm:
         self.x: Array = self._points[0].copy()
         self.fun = math.inf
         self.history: list[float] = []
-        self._asked = False
+        self._asked = self._done = False
 
     @property
     def done(self) -> bool:
         """Whether `max_iter` generations have been told, or the best value has stalled."""
-        return len(self.history) >= self._max_iter or self._stalled()
+        return self._done
 
     def ask(self) -> Array:
         """The next generation's points, as a new (N, D) array. Until `tell`, asking again gives the same points."""
-        if self.done:
+        if self._done:
             raise RuntimeError(
                 f"ask() needs a swarm that is not done; this one ended at generation {len(self.history)}"
             )
@@ -148,11 +148,11 @@ class Swarm:
             raise ValueError(f"values must have shape {self._shape[:1]}, one for each agent; got shape {array.shape}")
         array = array.astype(np.float64)
         best = array.argmin()
-        if not math.isfinite(array[best]):  # argmin finds any NaN or -inf
+        if not math.isfinite(array.item(best)):  # argmin finds any NaN or -inf
             array[~np.isfinite(array)] = np.inf
             best = array.argmin()
-        if array[best] < self.fun:
-            self.fun, self.x, self._leader = float(array[best]), self._points[best].copy(), self._positions[best].copy()
+        if (value := array.item(best)) < self.fun:
+            self.fun, self.x, self._leader = value, self._points[best].copy(), self._positions[best].copy()
 
         generation = len(self.history) + 1
         if self.fun == math.inf:
@@ -161,7 +161,7 @@ class Swarm:
             (self._move_particles if self._method == "pso" else self._move_masses)(array, generation)
             self._update_points()
         self.history.append(self.fun)
-        self._asked = False
+        self._asked, self._done = False, generation == self._max_iter or self._stalled()
 
     def result(self) -> "OptimizeResult":
         """The outcome so far, as `minimize` returns it."""

@@ -48,9 +48,8 @@ def noise_count(mask: ArrayLike, *, n_threads: int | None = None) -> NoiseCount:
     NoiseCount(salt=1, pepper=1)
     """
     array = as_mask(mask)
-    height, width = array.shape
-    check_memory("mask", height, width // 8 + 4)
-    return NoiseCount(*kernels().noise_count(array, count_threads(n_threads, 0.05 * array.size, height)))
+    threads = count_threads(n_threads, 0.05 * array.size, len(array))
+    return NoiseCount._make(kernels().noise_count(array, threads))
 
 
 def fitness(image: ArrayLike, mask: ArrayLike, *, in_range: Range | None = None) -> Fitness:
