@@ -43,7 +43,7 @@ def on_backend(name: str, call: Call) -> Call:
 
 
 def peak_bytes(call: Call) -> int:
-    """The most that a call holds at once, result included. The kernels take their memory through numpy, which counts."""
+    """The most that a call holds at once, result included. The kernels allocate through numpy, so they count."""
     tracemalloc.start()
     try:
         call()

@@ -6,7 +6,6 @@ each other value is one object.
 
 import argparse
 import resource
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -24,6 +23,7 @@ from skimage.segmentation import find_boundaries
 from threadpoolctl import threadpool_limits
 
 import pcnn_fast as pf
+from bench.measure import best_times
 from pcnn_fast._levels import grey_levels
 from pcnn_fast.objects import _cues, _features, _guided, _links, _pulses, _regions
 from pcnn_fast.objects._paper import clean_regions
@@ -221,15 +221,9 @@ def opencv(sets: Sets) -> None:
     print(f"OpenCV takes {1e3 * seconds(theirs, pictures):.2f} ms a picture")
 
 
-def seconds(call: Method, pictures: Sequence[Array], repeats: int = 3) -> float:
+def seconds(call: Method, pictures: Sequence[Array]) -> float:
     """The mean over the pictures, in the best of several rounds."""
-    rounds = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        for picture in pictures:
-            call(picture)
-        rounds.append(time.perf_counter() - start)
-    return min(rounds) / len(pictures)
+    return best_times(lambda: [call(picture) for picture in pictures], seconds=2)[0] / len(pictures)
 
 
 TIMED: dict[str, Method] = {
@@ -246,7 +240,7 @@ def speed(sets: Sets) -> None:
     times = {name: seconds(call, pictures) for name, call in TIMED.items()}
     with pf.use_backend("numpy"):
         times["guided, numpy back end"] = seconds(pf.segment_objects, pictures)
-    times["GrabCut"] = seconds(grabcut, pictures, 2)
+    times["GrabCut"] = seconds(grabcut, pictures)
     print_header("One thread", "ms a picture", "× GrabCut")
     for name, taken in times.items():
         print_row(name, f"{1e3 * taken:.1f}", f"{times['GrabCut'] / taken:.1f}")
@@ -265,7 +259,7 @@ def large(_: Sets) -> None:
     perimeter = np.abs(corners - np.roll(corners, 1)).sum()
     print_header("24 megapixels, one thread", "Seconds")
     for name, call in TIMED.items():
-        print_row(name, f"{seconds(call, [rgb], 2):.2f}")
+        print_row(name, f"{seconds(call, [rgb]):.2f}")
     print(f"\nPeak memory of this process: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GiB")
     for name in "All stages", "No snapping":
         with changed(ABLATIONS[name]):

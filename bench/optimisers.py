@@ -8,7 +8,7 @@ import contextlib
 import csv
 import math
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from importlib.metadata import version
@@ -22,6 +22,7 @@ from scipy import optimize, stats
 from threadpoolctl import threadpool_limits
 
 import pcnn_fast as pf
+from bench.measure import table
 from pcnn_fast.functions import PAPER, Problem
 
 Array = NDArray[np.float64]
@@ -184,10 +185,6 @@ def mean_ranks(scores: Array) -> list[str]:
 
 
 # The report
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
 
 
 def report_tables(results: dict[str, Runs]) -> str:

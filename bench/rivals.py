@@ -15,12 +15,12 @@ from pcnn_fast._circuit import STANDARD_WEIGHTS
 Array = NDArray[Any]
 
 SOFTENING = 2.0**-52
-STRIP_PIXELS = 2**14  # so that a step's temporaries stay in the L2 cache
+STRIP_PIXELS = 2**18  # so that a step's temporaries stay in the cache
 
 
 def tuned_counts(net: pf.Network, s: Array, n_steps: int) -> Array:
     """Firing counts from byte neighbour sums and in-place arithmetic on strips."""
-    c = net._circuit
+    c: Any = net._circuit
     (height, width), (top, left) = s.shape, c.radius
     old, new = (np.zeros((height + 2 * top, width + 2 * left), np.uint8) for _ in range(2))
     theta, first, second = np.full_like(s, net.theta0), np.zeros_like(s), np.zeros_like(s)
@@ -29,43 +29,48 @@ def tuned_counts(net: pf.Network, s: Array, n_steps: int) -> Array:
     groups = [group.tolist() for group in groups]
     n_rows = max(STRIP_PIXELS // width, 4)
 
-    def link(y: Array, scale: float) -> Array:
+    buffers = np.empty((2, min(n_rows, height), width))
+
+    def link(y: Array, scale: float, out: Array, spare: Array) -> None:
         if c.linking.is_standard:
             sides = y[:, :-2] + y[:, 2:]
             cross = sides[1:-1] + y[:-2, 1:-1] + y[2:, 1:-1]
-            return (cross + cross + sides[:-2] + sides[2:]) * (scale / 2)
-        total: Any = 0
-        for weight, group in zip(c.linking.weights, groups, strict=True):
+            np.multiply(cross + cross + sides[:-2] + sides[2:], scale / 2, out=out)
+            return
+        for index, (weight, group) in enumerate(zip(c.linking.weights, groups, strict=True)):
             views = [y[dy : len(y) - 2 * top + dy, dx : dx + width] for dy, dx in group]
-            total += sum(views[1:], views[0]) * weight
-        return total if scale == 1 else np.multiply(total, scale, out=total)
+            np.multiply(sum(views[1:], views[0]), weight, out=spare if index else out)
+            if index:
+                out += spare
+        if scale != 1:
+            out *= scale
 
     for _ in range(n_steps):
         for start in range(0, height, n_rows):
             rows = slice(start, min(start + n_rows, height))
             before, y = old[start : rows.stop + 2 * top], new[start + top : rows.stop + top, left:-left]
-            u = activity(c, link, before, s[rows], first[rows], second[rows])
+            work, spare = buffers[:, : len(y)]
+            link(before, c.beta if c.model == "spcnn" else 1, work, spare)
+            u = activity(c, s[rows], first[rows], second[rows], work, spare)
             threshold = theta[rows]
             np.greater(u, threshold, out=y.view(bool))
             if c.model == "unit_linking":
                 threshold -= c.delta
             else:
                 threshold *= c.theta_decay
-            threshold += y * c.v_theta
+            threshold += np.multiply(y, c.v_theta, out=spare)
             counts[rows] += y
         old, new = new, old
     return counts
 
 
-def activity(c: Any, link: Callable[[Array, float], Array], y: Array, s: Array, first: Array, second: Array) -> Array:
+def activity(c: Any, s: Array, first: Array, second: Array, work: Array, spare: Array) -> Array:
+    """U, from the linking input in `work`. `first` and `second` are the model's variables."""
     if c.model == "unit_linking":
-        work = (link(y, 1) > 0) * c.beta
-    elif c.model == "spcnn":
-        work = link(y, c.beta)
-    else:
-        work = link(y, 1)
+        np.multiply(work > 0, c.beta, out=work)
+    elif c.model != "spcnn":
         first *= c.f_decay
-        first += work if c.model == "icm" else work * c.v_f
+        first += work if c.model == "icm" else np.multiply(work, c.v_f, out=spare)
         first += s
         if c.model == "icm":
             return first
@@ -89,7 +94,9 @@ def _link_row(above: Array, here: Array, below: Array, halves: Array) -> None:
 
 
 @numba.njit
-def _fire_row(s: Array, u: Array, theta: Array, halves: Array, y: Array, f: float, b: float, g: float, v: float) -> None:
+def _fire_row(
+    s: Array, u: Array, theta: Array, halves: Array, y: Array, f: float, b: float, g: float, v: float
+) -> None:
     for x in range(len(s)):
         new_u, old_theta = f * u[x] + s[x] * (1 + b * halves[x]), theta[x]
         u[x], theta[x], y[x + 1] = new_u, g * old_theta + (v if new_u > old_theta else 0.0), new_u > old_theta

@@ -19,6 +19,7 @@ from skimage.filters import threshold_otsu
 from tqdm import tqdm
 
 import pcnn_fast as pf
+from bench import measure
 from bench.agreement import Mask, agreement, read_drawings
 from pcnn_fast._levels import Levels, grey_levels
 
@@ -65,9 +66,8 @@ MEASURES = {"um": pf.metrics.uniformity, "cm": pf.metrics.region_contrast, "ssim
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[str | float]]) -> str:
     """A section of Markdown."""
-    lines = [header, ["---"] * len(header), *rows]
-    cells = ([f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in line] for line in lines)
-    return f"## {title}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in cells)
+    cells = [[f"{cell:.3f}" if isinstance(cell, float) else cell for cell in row] for row in rows]
+    return f"## {title}\n\n{measure.table(header, cells)}"
 
 
 def beside(values: Array, others: Array | None, digits: int = 3) -> list[str]:

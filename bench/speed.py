@@ -35,7 +35,11 @@ def compare(name: str, ours: Callable[..., Any], others: dict[str, Call], tolera
     expected = calls["ours"]()
     for other in others.values():
         np.testing.assert_allclose(other(), expected, rtol=0, atol=tolerance)
-    return {"name": name, "peak": peak_bytes(calls["ours"]), **dict(zip(calls, best_times(*calls.values()), strict=True))}
+    return {
+        "name": name,
+        "peak": peak_bytes(calls["ours"]),
+        **dict(zip(calls, best_times(*calls.values()), strict=True)),
+    }
 
 
 def report(rows: list[dict[str, Any]]) -> str:
@@ -90,7 +94,9 @@ def models() -> str:
             for side, n_steps in sizes:
                 s = photograph(side, side) / 255
                 np.testing.assert_array_equal(rivals.tuned_counts(net, s[:300], 9), net.firing_counts(s[:300], 9))
-                ours, other = best_times(partial(net.firing_counts, s, n_steps), partial(rivals.tuned_counts, net, s, n_steps))
+                ours, other = best_times(
+                    partial(net.firing_counts, s, n_steps), partial(rivals.tuned_counts, net, s, n_steps)
+                )
                 cells.append(f"{ours / s.size / n_steps * 1e9:.2f}, {ratio(other / ours)}")
             rows.append([name, kernel, *cells])
     return table(["Model", "Kernel", *(f"{side}², {n_steps} steps" for side, n_steps in sizes)], rows)
@@ -119,8 +125,10 @@ def segment() -> str:
         for objective in "regions", "paper":
             call = partial(pf.segment, photograph(height, width), objective=objective)
             times = best_times(partial(call, n_threads=1), partial(call, n_threads=2), seconds=1)
-            twin = ratio(best_times(on_backend("numpy", call))[0] / times[0]) if height < 1000 else "not run"
-            rows.append([f"{height}×{width}, {objective}", *map(duration, times), f"{peak_bytes(call) / 1e6:.1f}", twin])
+            twin = ratio(best_times(on_backend("numpy", call))[0] / times[0]) if height < 100 else "not run"
+            rows.append(
+                [f"{height}×{width}, {objective}", *map(duration, times), f"{peak_bytes(call) / 1e6:.1f}", twin]
+            )
     return table(["", "1 thread", "2 threads", "Peak MB", "numpy back end"], rows)
 
 
@@ -129,7 +137,10 @@ def noise() -> str:
     rows = []
     for height, width in (32, 32), (321, 481), (4096, 4096):
         mask = photograph(height, width) > 100
-        others: dict[str, Call] = {"tuned numpy": partial(rivals.tuned_noise, mask), "Numba": partial(rivals.numba_noise, mask)}
+        others: dict[str, Call] = {
+            "tuned numpy": partial(rivals.tuned_noise, mask),
+            "Numba": partial(rivals.numba_noise, mask),
+        }
         rows.append(compare(f"{height}×{width}", partial(pf.noise_count, mask), others))
     return report(rows)
 
@@ -183,7 +194,10 @@ def peers() -> str:
     for name in "PCNN", "ICM", "SPCNN":
         np.testing.assert_array_equal(iterate(compat, name, [110]), iterate(pcnn, name, [110]))
         at_once, singly, theirs = best_times(
-            *(partial(iterate, *case) for case in [(compat, name, [110]), (compat, name, [1] * 110), (pcnn, name, [110])]),
+            *(
+                partial(iterate, *case)
+                for case in [(compat, name, [110]), (compat, name, [1] * 110), (pcnn, name, [110])]
+            ),
             seconds=1,
         )
         rows.append([f"compat.pcnn.{name}", duration(at_once), f"pcnn.{name}", ratio(theirs / at_once)])

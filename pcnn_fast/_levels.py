@@ -81,18 +81,28 @@ def paper_range(picture: NDArray[Any]) -> Range:
     return float(np.min(extremes)), float(np.max(extremes))
 
 
-def opaque_alpha(picture: NDArray[Any]) -> float:
-    """The alpha of an opaque pixel: white, or the largest alpha where there is no natural white."""
+def opaque_alpha(picture: Any) -> float:
+    """Of a numpy or Dask picture: white, or the largest alpha where there is no natural white."""
     if picture.shape[2:] != (4,):
         return 1.0
     return natural_white(picture[..., 3]) or max(float(picture[..., 3].max()), 1.0)
+
+
+def over_white(values: NDArray[np.float64], picture: NDArray[Any], opaque: float) -> NDArray[np.float64]:
+    """Lay values from 0 to 1 over white by the picture's alpha, if it has any."""
+    if picture.shape[2:] != (4,):
+        return values
+    return 1 - (1 - values) * np.clip(np.divide(picture[..., 3], opaque, dtype=np.float64), 0, 1)
 
 
 def luminance(picture: NDArray[Any]) -> NDArray[Any]:
     """Grey in the picture's own units, ignoring alpha. A grey picture is returned as it is."""
     if picture.ndim == 2:
         return picture
-    return sum(np.multiply(picture[..., k], share, dtype=np.float64) for k, share in enumerate((0.299, 0.587, 0.114)))  # type: ignore[return-value]
+    grey = np.multiply(picture[..., 0], 0.299, dtype=np.float64)
+    grey += np.multiply(picture[..., 1], 0.587, dtype=np.float64)
+    grey += np.multiply(picture[..., 2], 0.114, dtype=np.float64)
+    return grey
 
 
 def strips(picture: NDArray[Any]) -> Iterator[slice]:
@@ -110,8 +120,7 @@ def scale_to_levels(picture: NDArray[Any], in_range: Range, opaque: float) -> Le
         grey = np.subtract(luminance(picture[rows]), low, dtype=np.float64)
         np.clip(grey, 0, high - low, out=grey)
         grey /= (high - low) or 1
-        if picture.shape[2:] == (4,):
-            grey = 1 - (1 - grey) * np.clip(np.divide(picture[rows, :, 3], opaque, dtype=np.float64), 0, 1)
+        grey = over_white(grey, picture[rows], opaque)
         grey *= 255
         grey += _HALF
         levels[rows] = grey

@@ -83,7 +83,9 @@ cdef double cep_bound(const Picture* picture, const Assessment* a) noexcept nogi
     return cep_of(picture, total) + 1e-12
 
 
-cdef double exact_cep(const Picture* picture, const uint8_t* mask, const Assessment* a, uint8_t* scratch) noexcept nogil:
+cdef double exact_cep(
+    const Picture* picture, const uint8_t* mask, const Assessment* a, uint8_t* scratch
+) noexcept nogil:
     cdef ClassMean on = class_mean(a.level_sum, a.size)
     cdef ClassMean off = class_mean(picture.level_sum - a.level_sum, picture.n_pixels - a.size)
     cdef int64_t[LEVELS] histogram

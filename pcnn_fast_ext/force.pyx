@@ -177,7 +177,9 @@ cdef void apply_field(const Field* field, Watch* watch, int n_threads) noexcept 
             attract_group(field, group * GROUP, watch, 0)
 
 
-cdef inline Py_ssize_t field_bytes(Py_ssize_t n_agents, Py_ssize_t n_attractors, Py_ssize_t n_dimensions) noexcept nogil:
+cdef inline Py_ssize_t field_bytes(
+    Py_ssize_t n_agents, Py_ssize_t n_attractors, Py_ssize_t n_dimensions
+) noexcept nogil:
     return (2 * grouped_size(n_agents, n_dimensions) + grouped_size(n_attractors, n_dimensions + 1)) * sizeof(double)
 
 

@@ -1,6 +1,6 @@
 """Every kernel. The modules baseline, avx2 and avx512 are this source built with different flags.
 
-The included files share one namespace, and each has a twin in pcnn_fast.reference.
+The included files share one namespace, and each kernel has a twin in pcnn_fast.reference.
 Loops with a named step use `for ... from ... by`, since Cython compiles `range` to C only with a literal step.
 """
 

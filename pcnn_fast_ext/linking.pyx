@@ -100,7 +100,9 @@ cdef void weigh_neighbours(
         offsets += 2 * size
 
 
-cdef inline void add_weighted(vec* total, const uint8_t* counts, Py_ssize_t width, vec weight, bint first) noexcept nogil:
+cdef inline void add_weighted(
+    vec* total, const uint8_t* counts, Py_ssize_t width, vec weight, bint first
+) noexcept nogil:
     cdef Py_ssize_t block, k, index, step = lanes(weight), per_block = BLOCK // step
     cdef vec term
     for block in range(width // BLOCK):

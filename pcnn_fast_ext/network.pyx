@@ -53,7 +53,7 @@ def run_network(circuit, image, variables, pulses, Py_ssize_t n_steps, output, w
 
     state = None
     if keep_state:
-        state = tuple(np.empty(shape, dtype) for _ in variables), np.empty(shape, bool)
+        state = tuple(np.empty(shape, dtype) for _ in variables), np.empty((2, *shape), bool)
         for index, field in enumerate(state[0], 1):
             run.new_fields[index] = address_of(field)
         run.new_pulses = <uint8_t*>address_of(state[1])

@@ -84,7 +84,9 @@ cdef class Scorer:
         return scores, steps
 
 
-cdef void make_masks(const Job* job, const Agent* agent, const Workspace* work, Watch* watch, int thread) noexcept nogil:
+cdef void make_masks(
+    const Job* job, const Agent* agent, const Workspace* work, Watch* watch, int thread
+) noexcept nogil:
     cdef const Packing* packing = &job.seen.packing
     cdef Py_ssize_t k
     cdef Run run = agent_run(job.seen, agent, job.n_masks)

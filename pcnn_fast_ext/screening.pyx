@@ -92,12 +92,13 @@ cdef Py_ssize_t screen_tile(const Run* run, uint8_t** rows, Tile tile) noexcept 
     cdef uint8_t[TILE_PIXELS] halves
     cdef Doubt[TILE_BLOCKS] doubts
     cdef uint32_t sure_gap = 2 * joint_bound(run.n_steps) + 8
-    cdef Py_ssize_t y, doubt, k, n_doubts, work = 0, width = tile.right - tile.left
+    cdef Py_ssize_t n, y, doubt, k, n_doubts, work = 0, width = tile.right - tile.left
     cdef Py_ssize_t after = pulses_at(layout, tile.step + 1), history = history_at(layout, tile.step)
     cdef Py_ssize_t fields = field_at(layout, 0) + tile.left * sizeof(float)
 
     count_standard(rows + tile.top, tile.bottom - tile.top, pulses_at(layout, tile.step) + tile.left, width, 0, halves)
-    for y in range(tile.bottom - 1, tile.top - 1, -1):  # upwards, since the lower rows are the freshest in the cache
+    for n in range(tile.bottom - tile.top):
+        y = nth_row(&tile, n)
         n_doubts = screen_row(
             &run.net.c, <f32v*>(rows[y] + fields), layout.field_bytes // VECTOR_BYTES, &halves[(y - tile.top) * width],
             width, sure_gap, rows[y] + after + tile.left, doubts,

@@ -17,7 +17,9 @@ cdef int compare_ranked(const void* first, const void* second) noexcept nogil:
     return (a.agent > b.agent) - (a.agent < b.agent)
 
 
-cdef void weigh_agents(const double* values, Py_ssize_t n, Ranked* ranks, int64_t* order, double* masses) noexcept nogil:
+cdef void weigh_agents(
+    const double* values, Py_ssize_t n, Ranked* ranks, int64_t* order, double* masses
+) noexcept nogil:
     """Find the agents' order from best to worst, and their masses."""
     cdef double best = INFINITY, worst = -INFINITY, span, total = 0
     cdef Py_ssize_t i

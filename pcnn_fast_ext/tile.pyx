@@ -14,12 +14,17 @@ ctypedef struct Run:
     Plane[MAX_FIELDS] fields
     Plane pulses                  # before the first step; none fire if it starts at NULL
     char* new_fields[MAX_FIELDS]  # contiguous arrays for the state after the last step, or NULL
-    uint8_t* new_pulses
+    uint8_t* new_pulses           # of the last step, and then of the one before
     bint screened                 # see screening.pyx
 
 ctypedef struct Tile:
     Py_ssize_t step                      # counted from 0
     Py_ssize_t top, bottom, left, right  # whole blocks across
+
+
+cdef inline Py_ssize_t nth_row(const Tile* tile, Py_ssize_t n) noexcept nogil:
+    """Downwards and upwards in turn, so that a step begins with the rows that the last one left in the L1 cache."""
+    return tile.bottom - 1 - n if tile.step & 1 else tile.top + n
 
 
 cdef void update_any_tile(
@@ -68,7 +73,8 @@ cdef inline void update_tile(
     cdef const vec* betas
     cdef const vec* feeding = &feed[0] if net.feeds_separately else &link[0]
     cdef uint8_t* row
-    cdef Py_ssize_t y, k, index, block, step = lanes(zero), per_block = BLOCK // step, width = tile.right - tile.left
+    cdef Py_ssize_t n, y, k, index, block, step = lanes(zero), per_block = BLOCK // step
+    cdef Py_ssize_t width = tile.right - tile.left
     cdef Py_ssize_t before = pulses_at(layout, tile.step) + tile.left
     cdef Py_ssize_t after = pulses_at(layout, tile.step + 1) + tile.left
     cdef Py_ssize_t fields = field_at(layout, 0) + tile.left * layout.item_bytes
@@ -79,7 +85,8 @@ cdef inline void update_tile(
         for index in range(width // step):
             same_beta[index] = splat(site.c.beta, zero)
 
-    for y in range(tile.top, tile.bottom):
+    for n in range(tile.bottom - tile.top):
+        y = nth_row(&tile, n)
         row = rows[y]
         neurons = <vec*>(row + fields)
         activities = neurons + (THETA + 1) * site.stride if remembers_activity(model) else &new_activity[0]

@@ -20,12 +20,13 @@ cdef Run screened(const Run* run) noexcept nogil:
 
 
 cdef Py_ssize_t band_bytes(const Run* run, Py_ssize_t band_height) noexcept nogil:
-    cdef Run other = screened(run)
-    return max(ring_bytes(run, band_height), ring_bytes(&other, band_height) if run.n_steps <= MAX_SCREENED_STEPS else 0)
+    """Scratch for a band, whichever way it is run."""
+    cdef Run other = screened(run) if run.n_steps <= MAX_SCREENED_STEPS else run[0]
+    return max(ring_bytes(run, band_height), ring_bytes(&other, band_height))
 
 
 cdef Py_ssize_t ring_bytes(const Run* run, Py_ssize_t band_height) noexcept nogil:
-    """Scratch for the ring, one row of silence beyond the picture, and the table of rows."""
+    """For the ring, one row of silence beyond the picture, and the table of rows."""
     cdef Py_ssize_t n_rows = min(run.height, band_height + 2 * run.n_steps * run.net.radius_y) + 2 * run.net.radius_y
     return ring_rows(run) * run.layout.row_bytes + 2 * run.layout.pulses_bytes + n_rows * sizeof(uint8_t*)
 
@@ -69,11 +70,14 @@ cdef bint load_row(const Run* run, Py_ssize_t y, uint8_t* row) noexcept nogil:
 
 cdef void save_row(const Run* run, Py_ssize_t y, const uint8_t* row) noexcept nogil:
     cdef const Layout* layout = &run.layout
-    cdef Py_ssize_t field, size = layout.width * layout.item_bytes
+    cdef uint8_t* target
+    cdef Py_ssize_t field, age, size = layout.width * layout.item_bytes
     for field in range(layout.n_fields):
         if run.new_fields[field] != NULL:
             memcpy(run.new_fields[field] + y * size, row + field_at(layout, field), size)
-    copy_as_bool(row + pulses_at(layout, run.n_steps), run.new_pulses + y * layout.width, layout.width)
+    for age in range(2):
+        target = run.new_pulses + (age * run.height + y) * layout.width
+        copy_as_bool(row + pulses_at(layout, run.n_steps - age), target, layout.width)
 
 
 cdef void run_band(

@@ -11,6 +11,7 @@ Examples
 (303, 384)
 """
 
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -26,16 +27,22 @@ from pcnn_fast.reference.neurons import correlate
 __all__ = ["CCNN", "ICM", "PCNN", "SCCNN", "SPCNN"]
 
 
+def _zeros(network: "_Network") -> NDArray[Any]:
+    return np.zeros(network.S.shape)
+
+
 class _Network:
     _VARIABLES: ClassVar[tuple[str, ...]]  # in the kernels' order
+
+    # A state array is made when first read. Touching fresh memory costs as much as several steps.
+    E = cached_property(_zeros)
+    Y = cached_property(_zeros)
 
     def __init__(self, stimulus: NDArray[Any]) -> None:
         check_memory(f"img of shape {stimulus.shape}", 100, stimulus.size)
         check_finite("img", stimulus)
         self.S = stimulus
         self.M = np.array(STANDARD_WEIGHTS)
-        self.Y: NDArray[Any] = np.zeros(stimulus.shape)
-        self.E = np.zeros(stimulus.shape)
 
     def _number(self, name: str) -> Any:
         return check_parameter(name, getattr(self, name))
@@ -49,7 +56,7 @@ class _Network:
         return tuple(row[::-1] for row in check_kernel(name, getattr(self, name))[::-1])
 
     def _field(self, name: str, shape: tuple[int, ...], dtype: Any = np.float64) -> NDArray[Any]:
-        array = real_array(name, getattr(self, name))
+        array = real_array(name, vars(self).get(name, 0))
         if array.shape not in (shape, ()):
             raise ValueError(f"{name} must be a number or have the shape of S, {shape}; got shape {array.shape}")
         return np.require(array, dtype, "A")
@@ -61,18 +68,17 @@ class _Network:
             raise ValueError(f"Y must hold only 0 and 1; got {values[~pulses & (values != 0)][0]}")
         return np.broadcast_to(pulses, shape)
 
-    def _advance(self, circuit: Circuit, strides: list[int], output: Output | None = None) -> tuple[Any, list[Any]]:
-        """Take some steps in each stride. Return the pulses before the last stride, and each stride's output."""
+    def _advance(self, circuit: Circuit, steps: int, output: Output | None = None) -> tuple[Any, NDArray[np.bool_]]:
+        """Return the output, and the pulses before the last step."""
         stimulus = np.require(matrix("S", self.S), np.float64, "A")
         variables = tuple(self._field(name, stimulus.shape) for name in self._VARIABLES)
-        pulses, outputs = self._pulses(stimulus.shape), []
-        for n_steps in strides:
-            before = pulses
-            result, (variables, pulses) = run(circuit, stimulus, variables, pulses, n_steps, output, keep_state=True)
-            outputs.append(result)
+        pulses = self._pulses(stimulus.shape)
+        result, (variables, (pulses, before)) = run(
+            circuit, stimulus, variables, pulses, steps, output, keep_state=True
+        )
         vars(self).update(zip(self._VARIABLES, variables, strict=True))
         self.Y = pulses.astype(np.int64 if circuit.model == "spcnn" else np.float64)
-        return before, outputs
+        return result, before
 
 
 class ICM(_Network):
@@ -80,16 +86,17 @@ class ICM(_Network):
 
     _VARIABLES = ("E", "F")
 
+    F = cached_property(_zeros)
+
     def __init__(self, img: ArrayLike, f: float = 0.9, g: float = 0.8, h: float = 20) -> None:
         super().__init__(matrix("img", img))
         self.f, self.g, self.h = f, g, h
-        self.F = np.zeros(self.S.shape)
 
     def iterate(self, steps: int) -> NDArray[Any]:
         """Take more steps, and return the last pulses."""
         if check_steps("steps", steps):
             circuit = Circuit("icm", self._number("g"), self._number("h"), f_decay=self._number("f"), inclusive=True)
-            self._advance(wire(circuit, self._kernel("M"), self._kernel("M")), [steps])
+            self._advance(wire(circuit, self._kernel("M"), self._kernel("M")), steps)
         return self.Y
 
 
@@ -98,6 +105,10 @@ class PCNN(_Network):
 
     _VARIABLES = ("E", "F", "L")
     _MODEL = "pcnn"
+
+    F = cached_property(_zeros)
+    L = cached_property(_zeros)
+    U = cached_property(_zeros)
 
     def __init__(
         self,
@@ -113,7 +124,6 @@ class PCNN(_Network):
         super().__init__(matrix("img", img))
         self.af, self.al, self.ae, self.vf, self.vl, self.ve, self.beta = af, al, ae, vf, vl, ve, beta
         self.W = np.array(STANDARD_WEIGHTS)
-        self.F, self.L, self.U = (np.zeros(self.S.shape) for _ in range(3))
 
     def iterate(self, steps: int) -> NDArray[Any]:
         """Take more steps, and return the last pulses."""
@@ -129,7 +139,7 @@ class PCNN(_Network):
                 v_l=self._number("vl"),
                 inclusive=self._MODEL == "pcnn",
             )
-            self._advance(wire(circuit, self._kernel("W"), self._kernel("M")), [steps])
+            self._advance(wire(circuit, self._kernel("W"), self._kernel("M")), steps)
             with np.errstate(all="ignore"):
                 self.U = self.F * (1 + circuit.beta * self.L)
         return self.Y
@@ -150,13 +160,26 @@ class SPCNN(_Network):
     _VARIABLES = ("E", "U")
     _LABEL = "SPCNN"
 
+    U = cached_property(_zeros)
+
     def __init__(self, img: ArrayLike, otsu_ret: float) -> None:
         image = matrix("img", img)
         super().__init__(image / 255)
         self.otsu_ret = otsu_ret
-        self.L, self.U = np.zeros(self.S.shape), np.zeros(self.S.shape)
-        self.Y, self.T = np.zeros(self.S.shape, np.int64), np.zeros(self.S.shape, np.result_type(image, np.int64))
+        self._count_dtype = np.result_type(image, np.int64)
+        self._last_link: tuple[float, Circuit, NDArray[np.bool_]] | None = None
         self.initialize()
+
+    @cached_property
+    def T(self) -> NDArray[Any]:
+        return np.zeros(self.S.shape, self._count_dtype)
+
+    @cached_property
+    def L(self) -> NDArray[Any]:
+        if self._last_link is None:
+            return _zeros(self)
+        vl, circuit, pulses = self._last_link
+        return vl * correlate(circuit, circuit.linking, pulses, np.dtype(np.float64))
 
     def initialize(self) -> None:
         """Set the parameters from ``S`` and ``otsu_ret``. The state stays as it is."""
@@ -179,11 +202,10 @@ class SPCNN(_Network):
         if check_steps("steps", steps):
             circuit = wire(self._neuron(), self._kernel("M"), self._kernel("M"))
             counts_so_far = self._field("T", np.shape(self.S), None)
-            # The last step is taken apart, since L is the linking input from the pulses before it.
-            before, counts = self._advance(circuit, [steps - 1, 1] if steps > 1 else [1], "firing_counts")
-            self.F = self.S
-            self.L = self.vl * correlate(circuit, circuit.linking, before, np.dtype(np.float64))
-            self.T = counts_so_far + sum(counts).astype(self.Y.dtype)
+            counts, before = self._advance(circuit, steps, "firing_counts")
+            self.T = np.add(counts_so_far, counts, dtype=np.result_type(counts_so_far, self._count_dtype, self.Y))
+            self.F, self._last_link = self.S, (self.vl, circuit, before)
+            vars(self).pop("L", None)
         return self.Y
 
 

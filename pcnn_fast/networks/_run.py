@@ -58,7 +58,7 @@ def run(
     window: Window | None = None,
     n_threads: int | None = None,
 ) -> tuple[Any, Any]:
-    """Return the output and, if kept, the new (variables, pulses). The arguments stay as they are.
+    """Return the output and, if kept, the new variables with the pulses of the last step and of the one before.
 
     `variables` are theta and then the model's others, in the working dtype, each 0-D or of the image's shape.
     A time signature counts only the pulses in `window`.

@@ -55,7 +55,7 @@ class State:
     def step(self, n: int = 1, *, n_threads: int | None = None) -> NDArray[np.bool_]:
         """Take `n` more steps, and return the pulses of the last."""
         if n := check_integer("n", n, 0, MAX_STEPS):
-            counts, (values, pulses) = run(
+            counts, (values, (pulses, _)) = run(
                 self._network._circuit,
                 self._stimulus,
                 tuple(self._variables.values()),

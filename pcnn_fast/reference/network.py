@@ -39,6 +39,7 @@ def run_network(
         result = np.zeros(s.shape, np.int32)
 
     for step in range(n_steps):
+        before = y
         y, variables = MODELS[circuit.model](circuit, s, y, *variables)
         if output == "pulses":
             result[step] = y
@@ -50,4 +51,4 @@ def run_network(
             result[y & (result == 0)] = step + 1
     if output == "last_pulses":
         result = y
-    return result if output else None, (variables, y) if keep_state else None
+    return result if output else None, (variables, np.stack([y, before])) if keep_state else None

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pcnn_fast._checks import check_memory
-from pcnn_fast._levels import as_picture, natural_white, opaque_alpha, strips
+from pcnn_fast._levels import as_picture, natural_white, opaque_alpha, over_white, strips
 from pcnn_fast.saliency._maps import Map
 
 BYTES_PER_PIXEL = 32  # the planes, a result, and its temporaries
@@ -26,7 +26,5 @@ def colour_planes(image: ArrayLike) -> Map:
         strip = np.moveaxis(colours[rows], -1, 0).astype(np.float64, order="C")
         strip -= low
         strip /= (high - low) or 1
-        if picture.shape[2:] == (4,):
-            strip = 1 - (1 - strip) * np.clip(np.divide(picture[rows, :, 3], opaque, dtype=np.float64), 0, 1)
-        planes[:, rows] = strip
+        planes[:, rows] = over_white(strip, picture[rows], opaque)
     return np.broadcast_to(planes, (3, *picture.shape[:2]))

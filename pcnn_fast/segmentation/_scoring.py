@@ -33,7 +33,7 @@ class Scorer:
 
     def __call__(self, params: Array, n_steps: int) -> tuple[Array, NDArray[np.int64]]:
         height, width = self.measured.shape
-        threads = count_threads(self._n_threads, 0.15 * height * width * n_steps * len(params), len(params))
+        threads = count_threads(self._n_threads, 0.3 * height * width * n_steps * len(params), len(params))
         ring_bytes = min(height, n_steps + 128) * 27 * (width + 64)
         check_memory(
             f"n_steps={n_steps} on this image", threads, (n_steps + 8) * height * (width // 8 + 4) + ring_bytes
