@@ -1,6 +1,9 @@
 """Fast, exact pulse-coupled neural networks, with segmentation and gravitational search."""
 
-from pcnn_fast import baselines, dask, functions, metrics, saliency
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING
+
 from pcnn_fast._backends import backends, show_config, use_backend
 from pcnn_fast.networks import CCNN, ICM, PCNN, SCM, SPCNN, Network, State, UnitLinking
 from pcnn_fast.objects import segment_objects
@@ -16,6 +19,9 @@ from pcnn_fast.segmentation import (
     score_parameters,
     segment,
 )
+
+if TYPE_CHECKING:
+    from pcnn_fast import baselines, dask, functions, metrics, saliency
 
 __all__ = [
     "CCNN",
@@ -48,3 +54,14 @@ __all__ = [
     "show_config",
     "use_backend",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """Import the public submodules on first use."""
+    if name in __all__:
+        return import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

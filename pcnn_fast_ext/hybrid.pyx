@@ -1,7 +1,5 @@
 # The hybrid PCNN of Li and others: its linking field, and its firing and growth.
 
-from libc.math cimport sqrt
-
 cdef enum HybridNeuron:
     SILENT
     EXCITABLE

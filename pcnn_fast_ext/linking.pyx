@@ -4,6 +4,7 @@
 cdef enum:
     MAX_BYTE_COUNT = 255
     CHUNK_VECTORS = 4  # of counts, kept in registers while the neighbours go by
+    BATCH = 12         # groups whose terms are added up in registers
 
 ctypedef struct Linking:
     Py_ssize_t n_groups
@@ -43,13 +44,14 @@ cdef inline u8v weigh_three(const uint8_t* pulses, u8v* sides) noexcept nogil:
 
 
 cdef inline void count_chunk(
-    uint8_t** rows, Py_ssize_t x, const int64_t* offsets, Py_ssize_t n_neighbours, uint8_t* counts, int n_vectors
+    uint8_t** rows, Py_ssize_t x, const int64_t* offsets, Py_ssize_t n_neighbours, uint8_t bias, uint8_t* counts,
+    int n_vectors,
 ) noexcept nogil:
     cdef u8v[CHUNK_VECTORS] total
     cdef const uint8_t* neighbour
     cdef Py_ssize_t j, k
     for k in range(n_vectors):
-        total[k] = splat_u8(0)
+        total[k] = splat_u8(bias)
     for j in range(n_neighbours):
         neighbour = rows[offsets[2 * j]] + x + offsets[2 * j + 1]
         for k in range(n_vectors):
@@ -59,54 +61,80 @@ cdef inline void count_chunk(
 
 
 cdef void count_neighbours(
-    uint8_t** rows, Py_ssize_t x, Py_ssize_t width, const int64_t* offsets, Py_ssize_t n_neighbours, uint8_t* counts
+    uint8_t** rows, Py_ssize_t x, Py_ssize_t width, const int64_t* offsets, Py_ssize_t n_neighbours, uint8_t bias,
+    uint8_t* counts,
 ) noexcept nogil:
     cdef Py_ssize_t done = 0
     while done + CHUNK_VECTORS * BYTE_LANES <= width:
-        count_chunk(rows, x + done, offsets, n_neighbours, counts + done, CHUNK_VECTORS)
+        count_chunk(rows, x + done, offsets, n_neighbours, bias, counts + done, CHUNK_VECTORS)
         done += CHUNK_VECTORS * BYTE_LANES
     if done + 2 * BYTE_LANES <= width:
-        count_chunk(rows, x + done, offsets, n_neighbours, counts + done, 2)
+        count_chunk(rows, x + done, offsets, n_neighbours, bias, counts + done, 2)
         done += 2 * BYTE_LANES
     if done < width:
-        count_chunk(rows, x + done, offsets, n_neighbours, counts + done, 1)
+        count_chunk(rows, x + done, offsets, n_neighbours, bias, counts + done, 1)
 
 
 cdef void weigh_neighbours(
     const Linking* linking, uint8_t** rows, Py_ssize_t x, Py_ssize_t width, vec* link, vec zero
 ) noexcept nogil:
     """One row's linking input under any weights: the sum over groups of weight times count."""
-    cdef uint8_t[TILE_WIDTH] counts
-    cdef vec[TILE_VECTORS] large_counts
-    cdef vec weight
+    cdef uint8_t[BATCH][TILE_WIDTH] counts
     cdef const int64_t* offsets = linking.offsets
-    cdef Py_ssize_t group, size, done, k, step = lanes(zero), n_vectors = width // step
+    cdef const int64_t* sizes = linking.sizes
+    cdef const double* weights = linking.weights
+    cdef Py_ssize_t group = 0, first
     if linking.n_groups == 0:
-        memset(link, 0, n_vectors * VECTOR_BYTES)
-    for group in range(linking.n_groups):
-        size, weight = linking.sizes[group], splat(linking.weights[group], zero)
-        if size <= MAX_BYTE_COUNT:
-            count_neighbours(rows, x, width, offsets, size, counts)
-            if group == 0:
-                add_weighted(link, counts, width, weight, True)
-            else:
-                add_weighted(link, counts, width, weight, False)
+        memset(link, 0, width // lanes(zero) * VECTOR_BYTES)
+    while group < linking.n_groups:
+        first = group
+        while (
+            group < min(first + BATCH, linking.n_groups)
+            and sizes[group] <= MAX_SCALED_COUNT and is_moderate(weights[group])
+        ):
+            count_neighbours(rows, x, width, offsets, sizes[group], COUNT_BIAS, counts[group - first])
+            offsets, group = offsets + 2 * sizes[group], group + 1
+        if group > first:
+            add_batch(link, first == 0, &counts[0][0], weights + first, group - first, width, zero)
         else:
-            for done from 0 <= done < size by MAX_BYTE_COUNT:
-                count_neighbours(rows, x, width, offsets + 2 * done, min(size - done, MAX_BYTE_COUNT), counts)
-                add_weighted(&large_counts[0], counts, width, splat(1, zero), done == 0)
-            for k in range(n_vectors):
-                link[k] = (link[k] if group else zero) + weight * large_counts[k]
-        offsets += 2 * size
+            add_any_group(link, first == 0, rows, x, width, offsets, sizes[group], splat(weights[group], zero))
+            offsets, group = offsets + 2 * sizes[group], group + 1
 
 
-cdef inline void add_weighted(
-    vec* total, const uint8_t* counts, Py_ssize_t width, vec weight, bint first
+cdef inline void add_batch(
+    vec* link, bint is_first, const uint8_t* counts, const double* weights, Py_ssize_t n_groups, Py_ssize_t width,
+    vec zero,
 ) noexcept nogil:
-    cdef Py_ssize_t block, k, index, step = lanes(weight), per_block = BLOCK // step
-    cdef vec term
-    for block in range(width // BLOCK):
+    cdef vec[BLOCK_VECTORS] total
+    cdef vec weight
+    cdef Py_ssize_t x, k, group, step = lanes(zero), per_block = BLOCK // step
+    for x from 0 <= x < width by BLOCK:
+        weight = splat(weights[0], zero)
         for k in range(per_block):
-            index = block * per_block + k
-            term = weight * widen(counts + index * step, weight)
-            total[index] = term if first else total[index] + term
+            total[k] = scale_counts(counts + x + k * step, weight)
+        if not is_first:
+            for k in range(per_block):
+                total[k] += link[k]
+        for group in range(1, n_groups):
+            weight = splat(weights[group], zero)
+            for k in range(per_block):
+                total[k] += scale_counts(counts + group * TILE_WIDTH + x + k * step, weight)
+        for k in range(per_block):
+            link[k] = total[k]
+        link += per_block
+
+
+cdef void add_any_group(
+    vec* link, bint is_first, uint8_t** rows, Py_ssize_t x, Py_ssize_t width, const int64_t* offsets, Py_ssize_t size,
+    vec weight,
+) noexcept nogil:
+    cdef uint8_t[TILE_WIDTH] counts
+    cdef vec[TILE_VECTORS] total
+    cdef Py_ssize_t done, k, step = lanes(weight)
+    memset(total, 0, width // step * VECTOR_BYTES)
+    for done from 0 <= done < size by MAX_BYTE_COUNT:
+        count_neighbours(rows, x, width, offsets + 2 * done, min(size - done, MAX_BYTE_COUNT), 0, counts)
+        for k in range(width // step):
+            total[k] += widen(counts + k * step, weight)
+    for k in range(width // step):
+        link[k] = weight * total[k] if is_first else link[k] + weight * total[k]

@@ -1,12 +1,5 @@
 # The networks' entry point.
 
-# Outside this range, folding the halves of the standard weights into a factor could change its rounding.
-cdef double SMALLEST_FACTOR = 2.0**-60, LARGEST_FACTOR = 2.0**60
-
-
-cdef bint is_moderate(double factor) noexcept nogil:
-    return factor == 0 or SMALLEST_FACTOR < abs(factor) < LARGEST_FACTOR
-
 
 cdef Network read_circuit(circuit) except *:
     cdef Network net

@@ -17,6 +17,19 @@ cdef int compare_ranked(const void* first, const void* second) noexcept nogil:
     return (a.agent > b.agent) - (a.agent < b.agent)
 
 
+cdef void sort_ranked(Ranked* ranks, Py_ssize_t n) noexcept nogil:
+    cdef Ranked next_one
+    cdef Py_ssize_t i, place
+    if n > 64:
+        qsort(ranks, n, sizeof(Ranked), compare_ranked)
+        return
+    for i in range(1, n):  # for the usual 30 agents, qsort's calls would cost a tenth of a generation
+        next_one, place = ranks[i], i
+        while place and next_one.value < ranks[place - 1].value:
+            ranks[place], place = ranks[place - 1], place - 1
+        ranks[place] = next_one
+
+
 cdef void weigh_agents(
     const double* values, Py_ssize_t n, Ranked* ranks, int64_t* order, double* masses
 ) noexcept nogil:
@@ -27,7 +40,7 @@ cdef void weigh_agents(
         ranks[i] = Ranked(values[i] if isfinite(values[i]) else INFINITY, i)
         if isfinite(values[i]):
             best, worst = min(best, values[i]), max(worst, values[i])
-    qsort(ranks, n, sizeof(Ranked), compare_ranked)
+    sort_ranked(ranks, n)
     span = best / 2 - worst / 2
     for i in range(n):
         order[i] = ranks[i].agent

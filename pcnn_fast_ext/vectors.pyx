@@ -90,7 +90,19 @@ cdef inline vec widen(const uint8_t* source, vec like) noexcept nogil:
         return widen_f32(source)
 
 
+cdef enum:
+    MAX_SCALED_COUNT = 63
+
+cdef double SMALLEST_FACTOR = 2.0**-60, LARGEST_FACTOR = 2.0**60
+
+
+cdef inline bint is_moderate(double factor) noexcept nogil:
+    """Whether a factor can be multiplied by the powers of two in `scale_counts` without rounding."""
+    return factor == 0 or SMALLEST_FACTOR < abs(factor) < LARGEST_FACTOR
+
+
 cdef inline vec scale_counts(const uint8_t* counts, vec scale) noexcept nogil:
+    """A moderate scale times counts that are stored with COUNT_BIAS added."""
     if vec is f64v:
         return scale_counts_f64(counts, scale)
     else:

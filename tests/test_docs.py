@@ -55,6 +55,13 @@ def test_automatic_segments_darken_step_by_step():
     assert means == sorted(means, reverse=True)
 
 
+def test_the_readme_picture(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    scores = example("noisy.py")["scores"]
+    assert scores["pf.segment"] > 0.9 > scores["Otsu's threshold"]
+    assert (tmp_path / "noisy.png").exists()
+
+
 def test_signatures_recognise_textures():
     guesses = example("signatures.py")["guesses"]
     assert list(guesses) == list(guesses.values())

@@ -137,7 +137,7 @@ def minimize(
         n_threads=n_threads,
     )
 
-    function = partial(_call, fun, args)
+    function = partial(_call, fun, args) if args else fun
     with ExitStack() as stack:
         if vectorized:
             evaluate: Callable[[Array], ArrayLike] = partial(_evaluate_together, function)

@@ -18,7 +18,7 @@ factors = st.floats(0, 1.1)
 def kernels(draw):
     rng = np.random.default_rng(draw(seeds))
     shape = draw(st.tuples(*[st.sampled_from([1, 3, 3, 5, 7])] * 2))
-    return draw(st.sampled_from([rng.normal(size=shape), rng.choice([0, 0.3, 1], shape), np.ones(shape)]))
+    return draw(st.sampled_from([rng.normal(size=shape), rng.choice([0, 0.3, 1, -1e-30], shape), np.ones(shape)]))
 
 
 @st.composite
