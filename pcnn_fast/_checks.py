@@ -63,6 +63,9 @@ def real_array(name: str, value: ArrayLike) -> NDArray[Any]:
             raise ValueError(f"{name} must be a rectangular array; got {reprlib.repr(value)}") from error
     if array.dtype.kind not in "buif":
         raise TypeError(f"{name} must hold real numbers; got {type(value).__name__} of dtype {array.dtype}")
+    if array.itemsize > 8:  # long double; what overflows becomes infinite, and is refused as that
+        with np.errstate(over="ignore"):
+            return array.astype(np.float64)
     return array
 
 
@@ -78,8 +81,7 @@ def float_array(name: str, value: ArrayLike) -> NDArray[np.float64]:
     """A new, finite float64 array."""
     array = real_array(name, value)
     check_memory(f"{name} of shape {array.shape}", 8 * array.size)
-    with np.errstate(over="ignore"):
-        array = np.array(array, np.float64, order="C")
+    array = np.array(array, np.float64, order="C")
     check_finite(name, array)
     return array
 

@@ -11,7 +11,7 @@ cdef enum Stage:
 ctypedef struct Assessment:
     Stage stage
     int64_t size, level_sum  # of the mask's True class
-    int64_t boundary
+    double penalty           # for its boundary, under the "regions" objective
     double score             # an upper bound until the stage is EXACT, and so are:
     double cep, em, nc
 

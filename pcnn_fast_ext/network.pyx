@@ -74,7 +74,10 @@ def run_network(circuit, image, variables, pulses, Py_ssize_t n_steps, output, w
     cdef int band, n_bands = ceil_divide(run.height, band_height)
     cdef Scratch scratch = Scratch(band_bytes(&run, band_height), n_bands)
     cdef Watch watch = Watch(RUNNING, 0)
-    for band in prange(n_bands, nogil=True, num_threads=n_bands, schedule="static", use_threads_if=n_bands > 1):
+    cdef int turn
+    for turn in prange(n_bands, nogil=True, num_threads=n_bands, schedule="static", use_threads_if=n_bands > 1):
+        # Thread 0 watches for Ctrl-C, so it gets a middle band, whose two halos make it finish last.
+        band = (turn + (n_bands - 1) // 2) % n_bands
         run_band(
             &run, band * band_height, min((band + 1) * band_height, run.height),
             shifted(out, band * thread_stride), scratch.part(band), &watch, threadid(),

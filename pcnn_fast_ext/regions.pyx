@@ -1,16 +1,18 @@
 # The "regions" objective of a packed mask: how much narrower the levels are within its two classes than in the whole
 # picture, less a cost for the boundary between them.
 
-cdef double BOUNDARY_COST = 5
 cdef double VARIANCE_FLOOR = 0.05  # of the picture's, added to each class's, so that a flat class cannot win outright
 
 
-cdef void refine_regions(const Picture* picture, const uint8_t* mask, Assessment* a) noexcept nogil:
+cdef void refine_regions(
+    const Picture* picture, const uint8_t* mask, double boundary_cost, Assessment* a
+) noexcept nogil:
     """Go from UNSEEN to LEVELS_SUMMED, or from there to EXACT."""
     cdef int64_t on = a.size, off = picture.n_pixels - a.size, squares
     cdef double variance_on, variance_off, within, gap
     if a.stage == UNSEEN:
-        a.boundary, a.level_sum = count_boundary(picture, mask), sum_over(picture, mask, picture.level_bits, LEVEL_BITS)
+        a.penalty = log(1 + boundary_cost * count_boundary(picture, mask) / picture.n_pixels)
+        a.level_sum = sum_over(picture, mask, picture.level_bits, LEVEL_BITS)
         # The means fix the sum of the classes' squared deviations. The score is highest if one class has them all.
         gap = a.level_sum / <double>on - (picture.level_sum - a.level_sum) / <double>off
         within = max(picture.n_pixels * picture.variance - gap * gap * on * off / picture.n_pixels, 0)
@@ -28,7 +30,7 @@ cdef double regions_score(
 ) noexcept nogil:
     cdef double n = picture.n_pixels, floor = VARIANCE_FLOOR * picture.variance + 1 / 12.0
     cdef double within = a.size * log(variance_on + floor) + (n - a.size) * log(variance_off + floor)
-    return (log(picture.variance + floor) - within / n - log(1 + BOUNDARY_COST * a.boundary / n)) / 2
+    return (log(picture.variance + floor) - within / n - a.penalty) / 2
 
 
 cdef int64_t count_boundary(const Picture* picture, const uint8_t* mask) noexcept nogil:

@@ -4,6 +4,7 @@ ctypedef struct Job:
     const Picture* seen      # the levels that the network gets
     const Picture* measured  # the levels that its masks are scored on
     bint by_regions
+    double boundary_cost
     Py_ssize_t darkest, brightest  # the bits of the first such seen pixels
     Py_ssize_t n_masks       # one for each step from the second
 
@@ -20,10 +21,11 @@ cdef class Scorer:
 
     cdef Levels seen, measured
     cdef bint by_regions
+    cdef double boundary_cost
     cdef Py_ssize_t darkest, brightest
 
-    def __init__(self, seen, measured, objective):
-        self.by_regions = objective == "regions"
+    def __init__(self, seen, measured, objective, double boundary_cost=0):
+        self.by_regions, self.boundary_cost = objective == "regions", boundary_cost
         self.measured = Levels(measured, objective)
         self.seen = self.measured if seen is measured else Levels(seen, None)
         if self.by_regions:
@@ -52,7 +54,8 @@ cdef class Scorer:
             return scores, steps
 
         cdef Job job = Job(
-            &self.seen.picture, &self.measured.picture, self.by_regions, self.darkest, self.brightest, n_masks
+            &self.seen.picture, &self.measured.picture, self.by_regions, self.boundary_cost,
+            self.darkest, self.brightest, n_masks,
         )
         cdef const Packing* packing = &job.seen.packing
         cdef const Agent* agent = <Agent*>address_of(agents)
@@ -130,6 +133,6 @@ cdef void choose_mask(const Job* job, const Workspace* work, double* score, int6
             return
         mask = work.masks + best * packing.stride
         if job.by_regions:
-            refine_regions(picture, mask, &a[best])
+            refine_regions(picture, mask, job.boundary_cost, &a[best])
         else:
             refine_fitness(picture, mask, &a[best], work.scratch)

@@ -4,7 +4,6 @@
 # finds all its inputs computed already, and can run through every step while it stays in the cache.
 # Threads take bands of rows, and each recomputes the halo that reaches into its band.
 
-
 cdef inline Py_ssize_t tile_height(const Layout* layout) noexcept nogil:
     return TILE_PIXELS // min(layout.padded_width, TILE_WIDTH)
 

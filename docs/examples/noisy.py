@@ -13,7 +13,7 @@ image = rng.normal(0.35 + 0.3 * truth, 0.2)
 masks = {"Otsu's threshold": pf.baselines.otsu(image), "pf.segment": pf.segment(image).mask}
 scores = {name: (mask & truth).sum() / (mask | truth).sum() for name, mask in masks.items()}
 
-figure = Figure((9, 2.65), layout="constrained")
+figure = Figure((9, 2.8), layout="constrained")
 panels = {"A noisy scene": image} | {f"{name}: IoU {scores[name]:.2f}": mask for name, mask in masks.items()}
 for axes, (title, picture) in zip(figure.subplots(1, 3), panels.items(), strict=True):
     axes.imshow(picture, cmap="gray", interpolation="nearest")

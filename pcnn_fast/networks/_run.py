@@ -33,8 +33,7 @@ def as_stimulus(image: ArrayLike) -> NDArray[Any]:
             )
         dtype = np.dtype(np.uint8 if dtype.kind == "b" else np.float64)
     check_memory(f"image of shape {array.shape}", array.size, dtype.itemsize)
-    with np.errstate(over="ignore"):
-        return np.multiply(array, 255, dtype=dtype) if array.dtype.kind == "b" else array.astype(dtype)
+    return np.multiply(array, 255, dtype=dtype) if array.dtype.kind == "b" else array.astype(dtype)
 
 
 def working_dtype(stimulus: NDArray[Any]) -> type[np.floating[Any]]:

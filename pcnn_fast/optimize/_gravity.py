@@ -73,8 +73,7 @@ def _contiguous(array: NDArray[Any]) -> NDArray[np.float64]:
     if array.dtype == np.float64 and array.flags.c_contiguous and array.flags.aligned:
         return array
     check_memory(f"an array of shape {array.shape}", 8, array.size)
-    with np.errstate(over="ignore"):
-        return np.array(array, np.float64, order="C")
+    return np.array(array, np.float64, order="C")
 
 
 def _shaped(name: str, value: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.float64]:

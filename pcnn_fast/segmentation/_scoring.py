@@ -18,9 +18,9 @@ Array = NDArray[np.float64]
 PARAMETERS = ("alpha_f", "beta", "alpha_theta", "v_theta")
 DEFAULT_BOUNDS = np.array([[-10.0] * 4, [10.0] * 4])
 MAX_STEPS = 1000
-SMOOTHINGS = (0, 8, 24, 64)
-# This much rounds off real outlines, so it is only for noise so heavy that no split scores clearly above none, at 0.
-LAST_RESORT_SMOOTHING, CLEAR_SCORE = 192, 0.1
+SMOOTHINGS, BOUNDARY_COST = (0, 8, 24, 64), 5.0
+# Under noise so heavy that no split scores clearly above none, at 0, the mask would collapse to a few pixels.
+CLEAR_SCORE, HEAVY_SMOOTHING, HEAVY_BOUNDARY_COST = 0.1, 192, 2.0
 
 
 class Scorer:
@@ -29,7 +29,8 @@ class Scorer:
     def __init__(self, measured: Levels, objective: Objective, smoothing: int, n_threads: int | None) -> None:
         check_memory(f"image of shape {measured.shape}", len(measured), 16 * measured.shape[1] + 160)
         self.measured, self.objective, self.smoothing, self._n_threads = measured, objective, smoothing, n_threads
-        self._kernel = kernels().Scorer(smooth(measured, smoothing, n_threads), measured, objective)
+        boundary_cost = HEAVY_BOUNDARY_COST if smoothing == HEAVY_SMOOTHING else BOUNDARY_COST
+        self._kernel = kernels().Scorer(smooth(measured, smoothing, n_threads), measured, objective, boundary_cost)
 
     def __call__(self, params: Array, n_steps: int) -> tuple[Array, NDArray[np.int64]]:
         height, width = self.measured.shape
@@ -73,7 +74,7 @@ def make_scorer(picture: NDArray[Any], preprocess: Preprocess, n_threads: int | 
 
     best = max(map(attempt, SMOOTHINGS), key=itemgetter(0))
     if best[0] < CLEAR_SCORE:
-        best = max(best, attempt(LAST_RESORT_SMOOTHING), key=itemgetter(0))
+        best = max(best, attempt(HEAVY_SMOOTHING), key=itemgetter(0))
     return best[1]
 
 
