@@ -20,7 +20,7 @@ DEFAULT_BOUNDS = np.array([[-10.0] * 4, [10.0] * 4])
 MAX_STEPS = 1000
 SMOOTHINGS, BOUNDARY_COST = (0, 8, 24, 64), 5.0
 # Under noise so heavy that no split scores clearly above none, at 0, the mask would collapse to a few pixels.
-CLEAR_SCORE, HEAVY_SMOOTHING, HEAVY_BOUNDARY_COST = 0.1, 192, 2.0
+CLEAR_SCORE, HEAVY_SMOOTHING, HEAVY_BOUNDARY_COST = 0.01, 192, 2.0
 
 
 class Scorer:
