@@ -11,8 +11,17 @@ MAX_THREADS = 1024
 # Waking a thread can take 0.1 ms, so each needs several times that much to do.
 MIN_NANOSECONDS_PER_THREAD = 300_000
 
-# GNU OpenMP hangs in a child that was forked while the parent had a pool of threads.
-os.register_at_fork(before=runtime.release_threads)
+_threads_work = runtime.OPENMP
+
+
+def _after_fork_in_child() -> None:
+    global _threads_work
+    _threads_work = runtime.GNU_OPENMP
+
+
+# OpenMP hangs in a child that was forked while the parent had a pool of threads. GNU's pool can be ended first. LLVM's
+# cannot, and importing joblib turns off its own cure, so there a child keeps to one thread.
+os.register_at_fork(before=runtime.release_threads, after_in_child=_after_fork_in_child)
 
 
 def count_threads(n_threads: int | None, nanoseconds: float, parts: int) -> int:
@@ -22,6 +31,6 @@ def count_threads(n_threads: int | None, nanoseconds: float, parts: int) -> int:
     """
     if n_threads is not None:
         check_integer("n_threads", n_threads, 1, MAX_THREADS)
-    if nanoseconds < 2 * MIN_NANOSECONDS_PER_THREAD or not runtime.OPENMP:
+    if nanoseconds < 2 * MIN_NANOSECONDS_PER_THREAD or not _threads_work:
         return 1
     return max(1, min(int(n_threads or runtime.max_threads()), parts, int(nanoseconds / MIN_NANOSECONDS_PER_THREAD)))

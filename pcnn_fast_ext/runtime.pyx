@@ -13,20 +13,26 @@ cdef extern from *:
     #ifdef _OPENMP
     #include <omp.h>
     #define HAS_OPENMP 1
-    #define release_pool() omp_pause_resource_all(omp_pause_soft)
     #else
     #define HAS_OPENMP 0
     #define omp_get_max_threads() 1
+    #endif
+
+    #if defined(_OPENMP) && !defined(KMP_VERSION_MAJOR)
+    #define HAS_GNU_OPENMP 1
+    #define release_pool() omp_pause_resource_all(omp_pause_soft)
+    #else
+    #define HAS_GNU_OPENMP 0
     #define release_pool()
     #endif
     """
-    const bint RUNS_AVX2, RUNS_AVX512, HAS_OPENMP
+    const bint RUNS_AVX2, RUNS_AVX512, HAS_OPENMP, HAS_GNU_OPENMP
     const char* COMPILER_VERSION "__VERSION__"
     int omp_get_max_threads()
     void release_pool()
 
 
-OPENMP = HAS_OPENMP
+OPENMP, GNU_OPENMP = HAS_OPENMP, HAS_GNU_OPENMP
 COMPILER = COMPILER_VERSION.decode()
 RUNS = {"avx512": RUNS_AVX512, "avx2": RUNS_AVX2, "baseline": True}
 
@@ -37,5 +43,5 @@ def max_threads():
 
 
 def release_threads():
-    """End the calling thread's pool. The next parallel region starts a new one."""
+    """End the calling thread's pool of GNU OpenMP threads. The next parallel region starts a new one."""
     release_pool()

@@ -101,7 +101,7 @@ def test_threads_work_on_both_sides_of_a_fork():
             os._exit(int(count() != before))
         print(os.waitpid(child, 0)[1], count() == before)
     """
-    assert run_python(code) == "0 True"
+    assert run_python(code, env=os.environ | {"KMP_INIT_AT_FORK": "FALSE"}) == "0 True"  # as joblib sets it
 
 
 @pytest.mark.parametrize("n_threads", [1, 2])
