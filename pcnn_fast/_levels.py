@@ -88,11 +88,12 @@ def opaque_alpha(picture: Any) -> float:
     return natural_white(picture[..., 3]) or max(float(picture[..., 3].max()), 1.0)
 
 
-def over_white(values: NDArray[np.float64], picture: NDArray[Any], opaque: float) -> NDArray[np.float64]:
-    """Lay values from 0 to 1 over white by the picture's alpha, if it has any."""
+def over_white(values: NDArray[Any], picture: NDArray[Any], opaque: float, white: float = 1) -> NDArray[Any]:
+    """Lay values over white by the picture's alpha, if it has any."""
     if picture.shape[2:] != (4,):
         return values
-    return 1 - (1 - values) * np.clip(np.divide(picture[..., 3], opaque, dtype=np.float64), 0, 1)
+    alpha = np.clip(np.divide(picture[..., 3], opaque, dtype=np.float64), 0, 1)
+    return values * alpha + white * (1 - alpha)
 
 
 def luminance(picture: NDArray[Any]) -> NDArray[Any]:
@@ -111,16 +112,16 @@ def strips(picture: NDArray[Any]) -> Iterator[slice]:
 
 
 def scale_to_levels(picture: NDArray[Any], in_range: Range, opaque: float) -> Levels:
-    """Map `in_range` to 0..255, lay alpha over white, and round once. An empty range gives black."""
+    """Lay alpha over white, map `in_range` to 0..255, and round once. An empty range gives black."""
     low, high = in_range
     if picture.ndim == 2 and picture.dtype == np.uint8 and in_range == (0, 255):
         return np.ascontiguousarray(picture)
     levels = np.empty(picture.shape[:2], np.uint8)
     for rows in strips(picture):
-        grey = np.subtract(luminance(picture[rows]), low, dtype=np.float64)
+        grey = over_white(luminance(picture[rows]), picture[rows], opaque, max(opaque, high))
+        grey = np.subtract(grey, low, dtype=np.float64)
         np.clip(grey, 0, high - low, out=grey)
         grey /= (high - low) or 1
-        grey = over_white(grey, picture[rows], opaque)
         grey *= 255
         grey += _HALF
         levels[rows] = grey

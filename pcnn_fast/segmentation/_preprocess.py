@@ -16,6 +16,7 @@ from pcnn_fast._levels import (
     check_range,
     luminance,
     opaque_alpha,
+    over_white,
     paper_range,
     scale_to_levels,
 )
@@ -99,9 +100,8 @@ def unit_of(dtype: np.dtype[Any]) -> str:
 
 def _robust_range(picture: NDArray[Any]) -> Range:
     """The darkest and brightest grey that a neighbour shares, so that hot and dead pixels do not count."""
-    grey = luminance(picture)
-    if picture.shape[2:] == (4,):
-        grey = np.where(picture[..., 3] > 0, grey, grey[np.unravel_index(picture[..., 3].argmax(), grey.shape)])
+    grey, opaque = luminance(picture), opaque_alpha(picture)
+    grey = over_white(grey, picture, opaque, max(opaque, float(grey.max())))
     around = np.pad(grey, 1, "reflect")
     neighbours = around[1:-1, 2:], around[2:, :-2], around[2:, 1:-1], around[2:, 2:]
     rank = min(_OUTLIERS, math.isqrt(grey.size) // 8)

@@ -100,6 +100,13 @@ def test_units_do_not_matter(photo):
         assert_identical(pf.segment(image, **QUICK).mask, expected)
 
 
+def test_a_dark_picture_with_alpha_is_like_one_laid_over_white(photo):
+    dark, alpha = photo // 15 * 5, np.full(photo.shape, 255, np.uint8)
+    alpha[:20], alpha[20:40] = 0, 51
+    flattened = np.uint8(np.round(dark * (alpha / 255) + (255 - alpha)))
+    assert_identical(pf.segment(np.dstack([dark] * 3 + [alpha]), **QUICK).mask, pf.segment(flattened, **QUICK).mask)
+
+
 def test_hot_pixels_do_not_matter():
     image = scene(20)[0] * np.uint16(16)
     hot = image.copy()
