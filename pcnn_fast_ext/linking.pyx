@@ -26,6 +26,15 @@ cdef inline void count_standard(
     uint8_t** rows, Py_ssize_t n_rows, Py_ssize_t x, Py_ssize_t width, uint8_t bias, uint8_t* halves
 ) noexcept nogil:
     """A tile's linking input under the standard weights, in halves and plus a bias, row after row."""
+    if n_rows == TILE_PIXELS // TILE_WIDTH:
+        count_rows(rows, TILE_PIXELS // TILE_WIDTH, x, width, bias, halves)  # unrolled
+    else:
+        count_rows(rows, n_rows, x, width, bias, halves)
+
+
+cdef inline void count_rows(
+    uint8_t** rows, Py_ssize_t n_rows, Py_ssize_t x, Py_ssize_t width, uint8_t bias, uint8_t* halves
+) noexcept nogil:
     cdef Py_ssize_t y, column
     cdef u8v above, here, below, sides, next_sides
     for column from 0 <= column < width by BYTE_LANES:
@@ -33,14 +42,14 @@ cdef inline void count_standard(
         here = weigh_three(rows[0] + x + column, &sides)
         for y in range(n_rows):
             below = weigh_three(rows[y + 1] + x + column, &next_sides)
-            store_u8(halves + y * width + column, splat_u8(bias) - above - (sides + sides) - below)
+            store_u8(halves + y * width + column, splat_u8(bias) + above - (sides + sides) + below)
             above, here, sides = here, below, next_sides
 
 
 cdef inline u8v weigh_three(const uint8_t* pulses, u8v* sides) noexcept nogil:
-    """Each pulse twice, plus the two at its sides."""
+    """Each pulse twice, plus the two at its sides. `sides` gets minus those two."""
     sides[0] = load_u8(pulses - 1) + load_u8(pulses + 1)
-    return sides[0] + (load_u8(pulses) + load_u8(pulses))
+    return (load_u8(pulses) & splat_u8(2)) - sides[0]
 
 
 cdef inline void count_chunk(

@@ -104,7 +104,7 @@ cdef inline double spcnn_u(const Constants* c, double u, double s, double link) 
 
 
 cdef inline double spcnn_theta(const Constants* c, double theta, bint fired) noexcept nogil:
-    return c.theta_decay * theta + (c.v_theta if fired else 0)
+    return c.theta_decay * theta + c.v_theta * fired
 
 
 cdef inline vec linked(const Site* site, const void* link, vec scale) noexcept nogil:

@@ -23,11 +23,12 @@
 #define TILE_WIDTH 512
 #define TILE_PIXELS 4096
 
-/* Elements in a vector of doubles and of bytes, and the sizes of a block and of a tile's row. */
+/* Elements in a vector of doubles and of bytes; vectors of doubles and of words in a block; the sizes of a tile. */
 #define F64_LANES (VECTOR_BYTES / 8)
 #define BYTE_LANES (VECTOR_BYTES < BLOCK ? VECTOR_BYTES : BLOCK)
 #define BLOCK_VECTORS (BLOCK / F64_LANES)
-#define TILE_BLOCKS (TILE_WIDTH / BLOCK)
+#define WORD_VECTORS (2 * BLOCK / VECTOR_BYTES)
+#define TILE_BLOCKS (TILE_PIXELS / BLOCK)
 #define TILE_VECTORS (TILE_WIDTH / F64_LANES)
 
 #define VECTOR(type, name, bytes) typedef type name __attribute__((vector_size(bytes), may_alias))
@@ -35,7 +36,9 @@ VECTOR(double, f64v, VECTOR_BYTES);
 VECTOR(float, f32v, VECTOR_BYTES);
 VECTOR(uint64_t, u64v, VECTOR_BYTES);
 VECTOR(uint32_t, u32v, VECTOR_BYTES);
+VECTOR(uint16_t, u16v, VECTOR_BYTES);
 VECTOR(uint8_t, u8v, BYTE_LANES);
+VECTOR(int8_t, i8v, BYTE_LANES);
 #define HELPER static inline __attribute__((always_inline))
 
 HELPER f64v splat_f64(double x) { return x - (f64v){0}; }
@@ -46,6 +49,8 @@ HELPER u8v splat_u8(uint8_t x) { return x - (u8v){0}; }
 HELPER u8v load_u8(const void *from) { u8v x; memcpy(&x, from, sizeof x); return x; }
 HELPER void store_u8(void *to, u8v x) { memcpy(to, &x, sizeof x); }
 HELPER u8v nonzero_u8(u8v x) { return (u8v)(x != 0); }
+HELPER u8v greater_i8(u8v a, u8v b) { return (u8v)((i8v)a > (i8v)b); }
+HELPER u16v splat_u16(uint16_t x) { return x - (u16v){0}; }
 HELPER f64v load_f64(const void *from) { return (f64v)load_u64(from); }
 HELPER void store_u64(void *to, u64v x) { memcpy(to, &x, sizeof x); }
 HELPER void store_f64(void *to, f64v x) { store_u64(to, (u64v)x); }
@@ -81,7 +86,12 @@ HELPER f32v power_of_two_f32(f32v shifted) { return (f32v)(((u32v)shifted + 127)
  *   pack_block(bytes)              one bit from each of BLOCK bytes of 0 or 0xFF
  *   bit_counts(x)                  the set bits of each lane
  *   multiply_add(a, b, c)          with one rounding or two, so only for estimates
- *   lesser_u32(a, b), any_below(x, limit) */
+ *   multiply_high(a, b)            the upper half of the product of two words
+ *   excess(a, b)                   a - b, or 0 if that is negative
+ *   unless_zero(test, x)           x, or 0 where the test is
+ *   widen_block(bytes, words)      BLOCK unsigned bytes as words
+ *   narrow_block(words, bytes)     and back; a word from 127 to 65408 becomes 127 or 128
+ *   lesser_u32(a, b), below_u32(x, limit), any_lane(mask) */
 #if VECTOR_BYTES == 64
 #include "simd_avx512.h"
 #else
@@ -104,6 +114,12 @@ HELPER f32v where_f32(lane_mask mask, f32v a, f32v b) { return (f32v)((mask & (u
 #define COUNT_BIAS 0
 HELPER f64v scale_counts_f64(const uint8_t *counts, f64v scale) { return widen_f64(counts) * scale; }
 HELPER f32v scale_counts_f32(const uint8_t *counts, f32v scale) { return widen_f32(counts) * scale; }
+#endif
+
+/* Where pixel x lies among words, and the move from the pixels' order to that one. */
+#ifndef SWAPS_WORDS
+HELPER intptr_t word_index(intptr_t x) { return x; }
+HELPER void order_block(u16v *words) { (void)words; }
 #endif
 
 #ifndef SUBTRACT_ON_MULTIPLIER

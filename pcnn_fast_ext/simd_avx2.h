@@ -59,4 +59,28 @@ HELPER f64v subtract_on_multiplier(f64v a, f64v b) { return _mm256_fnmadd_pd(spl
 
 HELPER f32v multiply_add(f32v a, f32v b, f32v c) { return _mm256_fmadd_ps(a, b, c); }
 HELPER u32v lesser_u32(u32v a, u32v b) { return (u32v)_mm256_min_epu32((__m256i)a, (__m256i)b); }
-HELPER int any_below(u32v x, uint32_t limit) { return _mm256_movemask_epi8((__m256i)(x == lesser_u32(x, limit - 1 - (u32v){0}))); }
+HELPER lane_mask below_u32(u32v x, uint32_t limit) { return (lane_mask)(x == lesser_u32(x, limit - 1 - (u32v){0})); }
+HELPER int any_lane(lane_mask mask) { return _mm256_movemask_epi8((__m256i)mask); }
+
+HELPER u16v multiply_high(u16v a, u16v b) { return (u16v)_mm256_mulhi_epu16((__m256i)a, (__m256i)b); }
+HELPER u16v excess(u16v a, u16v b) { return (u16v)_mm256_subs_epu16((__m256i)a, (__m256i)b); }
+HELPER u16v unless_zero(u16v test, u16v x) { return (u16v)_mm256_andnot_si256((__m256i)(test == 0), (__m256i)x); }
+
+/* Unpacking works within halves, so the middle quarters of a block of words are swapped. */
+#define SWAPS_WORDS
+HELPER intptr_t word_index(intptr_t x) { return (x & ~24) | (x & 8) << 1 | (x & 16) >> 1; }
+
+HELPER void order_block(u16v *words) {
+    __m256i *halves = (__m256i *)words, first = halves[0], second = halves[1];
+    halves[0] = _mm256_permute2x128_si256(first, second, 0x20);
+    halves[1] = _mm256_permute2x128_si256(first, second, 0x31);
+}
+
+HELPER void widen_block(const uint8_t *bytes, u16v *words) {
+    words[0] = (u16v)_mm256_unpacklo_epi8((__m256i)load_u8(bytes), _mm256_setzero_si256());
+    words[1] = (u16v)_mm256_unpackhi_epi8((__m256i)load_u8(bytes), _mm256_setzero_si256());
+}
+
+HELPER void narrow_block(const u16v *words, uint8_t *bytes) {
+    store_u8(bytes, (u8v)_mm256_packs_epi16((__m256i)words[0], (__m256i)words[1]));
+}

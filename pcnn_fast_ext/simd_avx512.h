@@ -40,4 +40,11 @@ HELPER u64v bit_counts(u64v x) {
 
 HELPER f32v multiply_add(f32v a, f32v b, f32v c) { return _mm512_fmadd_ps(a, b, c); }
 HELPER u32v lesser_u32(u32v a, u32v b) { return (u32v)_mm512_min_epu32((__m512i)a, (__m512i)b); }
-HELPER int any_below(u32v x, uint32_t limit) { return _mm512_cmpge_epu32_mask(_mm512_set1_epi32(limit - 1), (__m512i)x); }
+HELPER lane_mask below_u32(u32v x, uint32_t limit) { return _mm512_cmpge_epu32_mask(_mm512_set1_epi32(limit - 1), (__m512i)x); }
+HELPER int any_lane(lane_mask mask) { return mask; }
+
+HELPER u16v multiply_high(u16v a, u16v b) { return (u16v)_mm512_mulhi_epu16((__m512i)a, (__m512i)b); }
+HELPER u16v excess(u16v a, u16v b) { return (u16v)_mm512_subs_epu16((__m512i)a, (__m512i)b); }
+HELPER u16v unless_zero(u16v test, u16v x) { return x & (u16v)(test != 0); }
+HELPER void widen_block(const uint8_t *bytes, u16v *words) { words[0] = (u16v)_mm512_cvtepu8_epi16((__m256i)load_u8(bytes)); }
+HELPER void narrow_block(const u16v *words, uint8_t *bytes) { store_u8(bytes, (u8v)_mm512_cvtsepi16_epi8((__m512i)words[0])); }

@@ -68,7 +68,33 @@ HELPER u32v lesser_u32(u32v a, u32v b) {
     return (a & less) | (b & ~less);
 }
 
-HELPER int any_below(u32v x, uint32_t limit) {
-    u64v below = (u64v)(x < limit);
-    return (below[0] | below[1]) != 0;
+HELPER lane_mask below_u32(u32v x, uint32_t limit) { return (lane_mask)(x < limit); }
+HELPER int any_lane(lane_mask mask) { return (mask[0] | mask[1]) != 0; }
+
+#ifdef __SSE2__
+HELPER u16v multiply_high(u16v a, u16v b) { return (u16v)_mm_mulhi_epu16((__m128i)a, (__m128i)b); }
+HELPER u16v excess(u16v a, u16v b) { return (u16v)_mm_subs_epu16((__m128i)a, (__m128i)b); }
+HELPER u16v unless_zero(u16v test, u16v x) { return (u16v)_mm_andnot_si128((__m128i)(test == 0), (__m128i)x); }
+HELPER u16v fit_for_narrow(u16v x) { return x; }
+#else
+HELPER u16v multiply_high(u16v a, u16v b) {
+    VECTOR(uint32_t, wide, 2 * VECTOR_BYTES);
+    return __builtin_convertvector(__builtin_convertvector(a, wide) * __builtin_convertvector(b, wide) >> 16, u16v);
+}
+HELPER u16v excess(u16v a, u16v b) { return (a - b) & (u16v)(a > b); }
+HELPER u16v unless_zero(u16v test, u16v x) { return x & (u16v)(test != 0); }
+HELPER u16v fit_for_narrow(u16v x) { return x - excess(x, splat_u16(127)); }
+#endif
+
+HELPER void widen_block(const uint8_t *bytes, u16v *words) {
+    for (int half = 0; half < 2; half++) {
+        u8v x = load_u8(bytes + 16 * half), zero = {0};
+        *words++ = (u16v)__builtin_shufflevector(x, zero, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+        *words++ = (u16v)__builtin_shufflevector(x, zero, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
+    }
+}
+
+HELPER void narrow_block(const u16v *words, uint8_t *bytes) {
+    for (int half = 0; half < 2; half++, words += 2)
+        store_u64(bytes + 16 * half, narrow((lane_mask)fit_for_narrow(words[0]), (lane_mask)fit_for_narrow(words[1])));
 }

@@ -7,6 +7,25 @@ ctypedef struct Network:
     Linking linking, feeding
     Py_ssize_t radius_y, radius_x
 
+ctypedef struct Interval:
+    double low, high
+
+ctypedef struct Words:
+    uint16_t gain, theta  # at the start
+    uint16_t f_decay, share, feed, theta_decay, v_theta, theta_feed, zero, gain_zero, lift
+    bint is_offset
+    int close_gap, first_step, memory
+    Interval gains, thetas
+
+ctypedef struct History:
+    char* start
+    Py_ssize_t step_stride, row_stride
+
+cdef enum Screen:
+    UNSCREENED
+    WORDS
+    FLOATS
+
 ctypedef struct Run:
     Network net
     Layout layout
@@ -15,7 +34,9 @@ ctypedef struct Run:
     Plane pulses                  # before the first step; none fire if it starts at NULL
     char* new_fields[MAX_FIELDS]  # contiguous arrays for the state after the last step, or NULL
     uint8_t* new_pulses           # of the last step, and then of the one before
-    bint screened                 # see screening.pyx
+    Screen screen                 # see screening.pyx
+    Words words
+    History history
 
 ctypedef struct Tile:
     Py_ssize_t step                      # counted from 0

@@ -12,15 +12,10 @@ cdef inline Py_ssize_t ring_rows(const Run* run) noexcept nogil:
     return min(run.height, (run.n_steps + 1) * run.net.radius_y + tile_height(&run.layout))
 
 
-cdef Run screened(const Run* run) noexcept nogil:
-    cdef Run other = run[0]
-    other.screened, other.layout = True, lay_out_screened(run.layout.width, run.n_steps)
-    return other
-
-
 cdef Py_ssize_t band_bytes(const Run* run, Py_ssize_t band_height) noexcept nogil:
     """Scratch for a band, whichever way it is run."""
-    cdef Run other = screened(run) if run.n_steps <= MAX_SCREENED_STEPS else run[0]
+    cdef Output out = Output(NOTHING, NULL, 0, 0, 0, 0, 0, 0)
+    cdef Run other = screened(run, FLOATS, &out) if run.n_steps <= MAX_SCREENED_STEPS else run[0]
     return max(ring_bytes(run, band_height), ring_bytes(&other, band_height))
 
 
@@ -53,8 +48,8 @@ cdef bint load_row(const Run* run, Py_ssize_t y, uint8_t* row) noexcept nogil:
     cdef const char* source
     cdef Py_ssize_t x, width = layout.width, stride = run.pulses.column_stride
     memset(row, 0, field_at(layout, 0))
-    if run.screened:
-        return load_screened(run, y, row)
+    if run.screen != UNSCREENED:
+        return load_words(run, y, row) if run.screen == WORDS else load_floats(run, y, row)
     if run.pulses.start != NULL:
         source = run.pulses.start + y * run.pulses.row_stride
         for x in range(width):
@@ -82,15 +77,17 @@ cdef void save_row(const Run* run, Py_ssize_t y, const uint8_t* row) noexcept no
 cdef void run_band(
     const Run* run, Py_ssize_t top, Py_ssize_t bottom, Output out, char* scratch, Watch* watch, int thread
 ) noexcept nogil:
-    """Take rows top..bottom-1 through every step: screened if that can be done, and in full if not."""
+    """Take rows top..bottom-1 through every step, in the narrowest numbers that will do."""
     cdef Run other
-    cdef bint from_start = run.pulses.start == NULL and run.new_pulses == NULL
-    if from_start and run.layout.item_bytes == 8 and can_screen(&run.net, &run.fields[0], run.n_steps):
-        other = screened(run)
-        if sweep(&other, top, bottom, out, scratch, watch, thread):
+    if may_screen(run):
+        other = run[0]
+        if plan_words(run, &other.words):
+            other = screened(&other, WORDS, &out)
+            if sweep(&other, top, bottom, out, scratch, watch, thread):
+                return
+        other = screened(run, FLOATS, &out)
+        if floats_suffice(&run.net, &run.fields[0], run.n_steps) and sweep(&other, top, bottom, out, scratch, watch, thread):
             return
-        if out.kind == TIME_SIGNATURE:
-            memset(out.start, 0, run.n_steps * out.step_stride)
     if not sweep(run, top, bottom, out, scratch, watch, thread):
         watch.status = NOT_FINITE
 
@@ -105,9 +102,11 @@ cdef bint sweep(
     cdef Py_ssize_t first = max(top - lag - radius, 0), last = min(bottom + lag + radius, run.height)
     cdef Py_ssize_t loaded = first, saved = top, y = max(top - lag, 0), x, step, begin, end, entry, halo
     cdef uint8_t** rows = place_rows(run, first, last, scratch)
-    cdef Py_ssize_t allowance = 2**16
+    cdef Py_ssize_t allowance = 2**16 + (bottom - top) * width * run.n_steps // 8
     cdef Tile tile
 
+    if out.kind == TIME_SIGNATURE:
+        memset(out.start, 0, run.n_steps * out.step_stride)
     while y < bottom + lag:
         while loaded < min(y + height + radius, last):
             if not load_row(run, loaded, rows[loaded]):
@@ -152,7 +151,7 @@ cdef inline Py_ssize_t advance_tile(
     """Return the work that close calls took."""
     cdef Py_ssize_t y, work = 0, radius = run.net.radius_x, width = run.layout.width
     cdef Py_ssize_t fired = pulses_at(&run.layout, tile.step + 1)
-    if run.screened:
+    if run.screen != UNSCREENED:
         work = screen_tile(run, rows, tile)
     elif run.layout.item_bytes == 8:
         update_any_tile(&run.net, &run.layout, rows, &tile, splat_f64(0))
@@ -160,7 +159,8 @@ cdef inline Py_ssize_t advance_tile(
         update_any_tile(&run.net, &run.layout, rows, &tile, splat_f32(0))
 
     cdef Tile own = Tile(tile.step, max(tile.top, top), min(tile.bottom, bottom), tile.left, tile.right)
-    record(out, &run.layout, rows, own, tile.step == run.n_steps - 1)
+    if run.history.start == NULL:
+        record(out, &run.layout, rows, own, tile.step == run.n_steps - 1)
 
     if run.net.reflect:
         for y in range(tile.top, tile.bottom):

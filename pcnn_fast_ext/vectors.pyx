@@ -10,6 +10,7 @@ cdef extern from "simd.h" nogil:
         F64_LANES
         BYTE_LANES
         BLOCK_VECTORS
+        WORD_VECTORS
         TILE_BLOCKS
         TILE_VECTORS
 
@@ -17,6 +18,7 @@ cdef extern from "simd.h" nogil:
     ctypedef float f32v
     ctypedef uint64_t u64v
     ctypedef uint32_t u32v
+    ctypedef int u16v
     ctypedef int u8v
     ctypedef uint64_t lane_mask
 
@@ -45,7 +47,17 @@ cdef extern from "simd.h" nogil:
     f32v multiply_add(f32v a, f32v b, f32v c)
     u32v bits_between(f32v a, f32v b)
     u32v lesser_u32(u32v a, u32v b)
-    bint any_below(u32v x, uint32_t limit)
+    lane_mask below_u32(u32v x, uint32_t limit)
+    bint any_lane(lane_mask mask)
+    u16v splat_u16(uint16_t x)
+    u16v unless_zero(u16v test, u16v x)
+    void widen_block(const uint8_t* source, u16v* words)
+    void order_block(u16v* words)
+    Py_ssize_t word_index(Py_ssize_t x)
+    u16v multiply_high(u16v a, u16v b)
+    u16v excess(u16v a, u16v b)
+    void narrow_block(const u16v* words, uint8_t* out)
+    u8v greater_i8(u8v a, u8v b)
     f64v widen_f64(const uint8_t* source)
     f32v widen_f32(const uint8_t* source)
     f64v scale_counts_f64(const uint8_t* counts, f64v scale)

@@ -25,9 +25,20 @@ CONVERSION(_mm512_cvtepu8_epi64, __m512i, int64_t, __m128i, uint8_t)
 #ifndef _mm512_cvtepu8_epi32
 CONVERSION(_mm512_cvtepu8_epi32, __m512i, int32_t, __m128i, uint8_t)
 #endif
+#ifndef _mm512_cvtepu8_epi16
+CONVERSION(_mm512_cvtepu8_epi16, __m512i, int16_t, __m256i, uint8_t)
+#endif
 #ifndef _mm512_cvtepi64_pd
 CONVERSION(_mm512_cvtepi64_pd, __m512d, double, __m512i, int64_t)
 #endif
 #ifndef _mm512_cvtepi32_ps
 CONVERSION(_mm512_cvtepi32_ps, __m512, float, __m512i, int32_t)
+#endif
+
+#ifndef _mm512_mulhi_epu16
+static inline __m512i _mm512_mulhi_epu16(__m512i a, __m512i b) {
+    union { __m512i vector; uint16_t lanes[32]; } x = {a}, y = {b};
+    for (size_t k = 0; k < 32; k++) x.lanes[k] = (uint32_t)x.lanes[k] * y.lanes[k] >> 16;
+    return x.vector;
+}
 #endif

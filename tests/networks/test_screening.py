@@ -1,4 +1,4 @@
-"""The float64 SPCNN decides most pulses in float32. These inputs put pulses where float32 cannot decide them."""
+"""The float64 SPCNN decides most pulses in 16 or 32 bits. These inputs put pulses where those cannot decide them."""
 
 import numpy as np
 import pytest
@@ -8,14 +8,24 @@ from support import assert_same_everywhere, grey_pictures, seeds
 
 import pcnn_fast as pf
 
-networks = st.builds(
+borders = st.sampled_from(["zero", "reflect"])
+networks_for_words = st.builds(
+    pf.SPCNN,
+    alpha_f=st.floats(0.15, 4) | st.floats(4, 800),
+    beta=st.floats(-1, 8) | st.floats(-8, 0) | st.floats(-1e-3, 1e-3),
+    alpha_theta=st.floats(0.15, 4) | st.floats(4, 800),
+    v_theta=st.floats(0, 20) | st.floats(-5, 1),
+    theta0=st.sampled_from([0, 1e-50, 0.5, 1, 9]),
+    border=borders,
+)
+networks = networks_for_words | st.builds(
     pf.SPCNN,
     alpha_f=st.floats(-0.2, 6),
     beta=st.floats(-0.6, 8),
     alpha_theta=st.floats(-0.2, 3) | st.floats(0, 0.01) | st.floats(20, 40),
     v_theta=st.floats(0, 20),
     theta0=st.sampled_from([0, 1e-50, 0.5, 1, 1e20]),
-    border=st.sampled_from(["zero", "reflect"]),
+    border=borders,
 )
 
 
@@ -26,6 +36,12 @@ def assert_exact(net, image, n_steps, output="pulses"):
 @given(networks, grey_pictures(), st.sampled_from([np.uint8(1), np.uint16(3), 1 / 255, 1e-20, 1e3]), st.integers(1, 70))
 def test_any_network_that_may_be_screened(net, image, scale, n_steps):
     assert_exact(net, image * scale, n_steps)
+
+
+@given(networks_for_words, seeds, st.sampled_from([1, 5]), st.sampled_from([None, np.uint8, np.uint16]))
+def test_enough_pixels_to_reach_the_bounds_on_rounding(net, seed, darkness, dtype):
+    image = np.random.default_rng(seed).random((50, 200)) ** darkness
+    assert_exact(net, (image * np.iinfo(dtype).max).round().astype(dtype) if dtype else image, 25)
 
 
 @given(networks, seeds, st.sampled_from([(9, 1), (1, 9), (12, 33), (5, 545)]), st.sampled_from([2, 5, 30, 255]))
@@ -40,7 +56,7 @@ def test_pixels_a_hair_from_firing(net, seed, shape, n_steps):
     # U is proportional to S, so this makes it theta at the last step, wherever the earlier pulses stay as they were.
     ratio = theta / state.variables["U"]
     nudged = image * np.where(abs(ratio - 1) < 0.2, ratio, 1)
-    assert_exact(net, nudged * (1 + rng.choice([0, 2e-16, -2e-16, 1e-9, -1e-9, 3e-6, -3e-6], shape)), n_steps)
+    assert_exact(net, nudged * (1 + rng.choice([0, 2e-16, -2e-16, 1e-9, -1e-9, 3e-6, -3e-6, 2e-4, -2e-4], shape)), n_steps)
 
 
 @pytest.mark.parametrize("n_steps", [3, 40, 250])
@@ -58,11 +74,11 @@ def test_drift_over_many_steps(n_steps):
 
 
 @pytest.mark.parametrize("output", ["pulses", "firing_counts", "first_firing", "time_signature"])
-@pytest.mark.parametrize("stray", [-0.5, 1e-60, 1e60, -0.0, 1.0])
+@pytest.mark.parametrize("stray", [-0.5, 1e-60, 1e60, -0.0, 0.5, 1.5])
 def test_giving_up_halfway(photo, output, stray):
     image = np.tile(photo / 255, (3, 2))
-    image[150:] = stray  # 1.0 is an exact tie at step 1, too often to replay
-    assert_exact(pf.SPCNN(1.1, 1.4, 1.2, 2.7), image, 6, output)
+    image[150:] = stray  # 0.5 is an exact tie at step 1, too often to replay
+    assert_exact(pf.SPCNN(1.1, 1.4, 1.2, 2.7, theta0=0.5), image, 6, output)
 
 
 @pytest.mark.parametrize("rule", ["chen", "yin"])
