@@ -90,21 +90,54 @@ cdef void replicate_border(const Packing* packing, const uint8_t* mask, uint8_t*
 cdef int64_t count_matching_edges(
     const Packing* packing, const uint8_t* mask, const uint8_t* inside, const uint8_t* edges, uint8_t* scratch
 ) noexcept nogil:
-    """How many of `edges` are edges of the mask too.
+    """How many of `edges` are edges of the mask too."""
+    cdef Py_ssize_t at, bit, pitch = packing.pitch, stride = packing.stride, size = packing.size
+    cdef uint8_t* across = scratch + STRENGTH_BITS * stride
+    cdef uint8_t* down = across + stride
+    replicate_border(packing, mask, down + stride)
+    cdef int64_t strength = measure_gradient(packing, down + stride, inside, scratch, across, down)
+    cdef int64_t level = min(4 * strength // (packing.height * packing.width), 15)
+
+    # A ridge is stronger than the next pixel, while the pixel before it is not. Each comparison serves both.
+    cdef uint8_t* falls_east = scratch  # over bits of the strength that have been read for the last time
+    cdef uint8_t* falls_south = scratch + stride
+    cdef const uint8_t* plane
+    cdef u64v[STRENGTH_BITS] cutoff
+    cdef u64v b, strong, east, south, total = splat_u64(0)
+    for bit in range(STRENGTH_BITS):
+        cutoff[bit] = splat_u64(-(level >> bit & 1))
+    for at from 0 <= at < size by VECTOR_BYTES:
+        strong = east = south = splat_u64(0)
+        for bit in range(STRENGTH_BITS):
+            plane = scratch + bit * stride + at
+            b = load_u64(plane)
+            strong = is_greater(b, cutoff[bit], strong)
+            east, south = is_greater(b, east_of(plane), east), is_greater(b, load_u64(plane + pitch), south)
+        strong &= load_u64(edges + at)
+        store_u64(falls_east + at, east)
+        store_u64(falls_south + at, south)
+        store_u64(across + at, load_u64(across + at) & strong & east)
+        store_u64(down + at, load_u64(down + at) & strong & south)
+    for at from 0 <= at < size by VECTOR_BYTES:
+        east = load_u64(across + at) & ~west_of(falls_east + at)
+        total += bit_counts(east | (load_u64(down + at) & ~load_u64(falls_south + at - pitch)))
+    return sum_lanes(total)
+
+
+cdef int64_t measure_gradient(
+    const Packing* packing, const uint8_t* framed, const uint8_t* inside, uint8_t* strengths, uint8_t* across,
+    uint8_t* down,
+) noexcept nogil:
+    """Fill in a mask for each bit of half the strength, and for |gx| >= |gy| and |gy| >= |gx|. Return the total.
 
     With u = (gx + gy) / 2 and v = (gx - gy) / 2, each a difference of two sums of three pixels, half the strength
     is u² + v², at most 10, and |gx| >= |gy| where u v >= 0.
     """
     cdef Py_ssize_t at, bit, pitch = packing.pitch, stride = packing.stride, size = packing.size
-    cdef uint8_t* across = scratch + STRENGTH_BITS * stride
-    cdef uint8_t* down = across + stride
-    cdef uint8_t* framed = down + stride
-    cdef u64v[STRENGTH_BITS] strength, cutoff
+    cdef u64v[STRENGTH_BITS] strength
     cdef u64v u_negative, v_negative, diagonal, opposite, u_two, v_two, total = splat_u64(0)
     cdef Neighbours n
     cdef TwoBits u, v
-
-    replicate_border(packing, mask, framed)
     for at from 0 <= at < size by VECTOR_BYTES:
         n = neighbours_of(framed + at, pitch)
         u = distance(add_three(n.east, n.south_east, n.south), add_three(n.west, n.north_west, n.north), &u_negative)
@@ -113,28 +146,11 @@ cdef int64_t count_matching_edges(
         strength[0], strength[1], strength[2] = u.low ^ v.low, u.low & v.low, u_two ^ v_two
         strength[3] = (u.high & u.low) | (v.high & v.low) | (u_two & v_two)
         for bit in range(STRENGTH_BITS):
-            strength[bit] &= load_u64(inside + at)
-            store_u64(scratch + bit * stride + at, strength[bit])
-            total += bit_counts(strength[bit]) << bit
+            store_u64(strengths + bit * stride + at, strength[bit] & load_u64(inside + at))
         diagonal, opposite = ~((u.low | u.high) & (v.low | v.high)), u_negative ^ v_negative
         store_u64(across + at, diagonal | ~opposite)
         store_u64(down + at, diagonal | opposite)
-
-    cdef int64_t level = min(4 * <int64_t>sum_lanes(total) // (packing.height * packing.width), 15)
-    cdef u64v b, strong, under_west, over_east, under_north, over_south, ridge
-    cdef const uint8_t* plane
-    for bit in range(STRENGTH_BITS):
-        cutoff[bit] = splat_u64(-(level >> bit & 1))
-    total = splat_u64(0)
     for at from 0 <= at < size by VECTOR_BYTES:
-        strong = under_west = over_east = under_north = over_south = splat_u64(0)
         for bit in range(STRENGTH_BITS):
-            plane = scratch + bit * stride + at
-            b = load_u64(plane)
-            strong = is_greater(b, cutoff[bit], strong)
-            under_west, over_east = is_greater(west_of(plane), b, under_west), is_greater(b, east_of(plane), over_east)
-            under_north = is_greater(load_u64(plane - pitch), b, under_north)
-            over_south = is_greater(b, load_u64(plane + pitch), over_south)
-        ridge = (load_u64(across + at) & ~under_west & over_east) | (load_u64(down + at) & ~under_north & over_south)
-        total += bit_counts(strong & ridge & load_u64(edges + at))
+            total += bit_counts(load_u64(strengths + bit * stride + at)) << bit
     return sum_lanes(total)

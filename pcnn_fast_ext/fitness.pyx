@@ -73,14 +73,51 @@ cdef inline double cep_of(const Picture* picture, double cross_entropy) noexcept
 
 
 cdef double cep_bound(const Picture* picture, const Assessment* a) noexcept nogil:
-    """CEP if each pixel were in the class whose mean is nearer, plus a margin for rounding."""
-    cdef ClassMean on = class_mean(a.level_sum, a.size)
-    cdef ClassMean off = class_mean(picture.level_sum - a.level_sum, picture.n_pixels - a.size)
-    cdef double total = 0
-    cdef Py_ssize_t level
+    """The most that CEP can be for classes of these sizes and means, plus a margin for rounding.
+
+    Charging the brighter class's pixels a price that is linear in their level changes the total by a known sum. So
+    whatever the price, the total is least if each level goes where it costs less. The bound is tight for the price
+    that makes the brighter class one band of levels.
+    """
+    cdef int64_t size = a.size, level_sum = a.level_sum
+    if level_sum * <double>picture.n_pixels < picture.level_sum * <double>size:
+        size, level_sum = picture.n_pixels - size, picture.level_sum - level_sum
+    cdef ClassMean bright = class_mean(level_sum, size)
+    cdef ClassMean dark = class_mean(picture.level_sum - level_sum, picture.n_pixels - size)
+    cdef Py_ssize_t level, low, high
+    find_band(picture, size, level_sum, &low, &high)
+    cdef double at_low = divergence(low, dark) - divergence(low, bright)
+    cdef double slope = (divergence(high, dark) - divergence(high, bright) - at_low) / (high - low)
+    cdef double base = at_low - slope * low
+    cdef double total = picture.histogram[0] * min(base, 0) - (base * size + slope * level_sum)
     for level in range(1, LEVELS):
-        total += picture.histogram[level] * min(divergence(level, on), divergence(level, off))
-    return cep_of(picture, total) + 1e-12
+        total += picture.histogram[level] * min(
+            divergence(level, bright) + base + slope * level, divergence(level, dark)
+        )
+    return cep_of(picture, total) + 1e-10
+
+
+cdef void find_band(
+    const Picture* picture, int64_t size, int64_t level_sum, Py_ssize_t* low, Py_ssize_t* high
+) noexcept nogil:
+    """The ends, above 0 and apart, of the run of `size` sorted pixels whose levels add up to about `level_sum`."""
+    cdef const int64_t* histogram = &picture.histogram[0]
+    cdef Py_ssize_t bottom = LEVELS - 1, top = LEVELS - 1
+    cdef int64_t moved, below = histogram[bottom], at_top = histogram[top], wanted = size, surplus = -level_sum
+    # Fill the run from the brightest level, and then slide it down.
+    while (wanted or surplus > 0) and bottom > 1:
+        moved = min(below, wanted if wanted else at_top)
+        below, surplus = below - moved, surplus + moved * (bottom - (0 if wanted else top))
+        if wanted:
+            wanted -= moved
+        else:
+            at_top -= moved
+        if (wanted or surplus > 0) and below == 0:
+            bottom, below = bottom - 1, histogram[bottom - 1]
+        elif surplus > 0 and at_top == 0:
+            top, at_top = top - 1, histogram[top - 1]
+    high[0] = max(top, 2)
+    low[0] = min(bottom, high[0] - 1)
 
 
 cdef double exact_cep(
