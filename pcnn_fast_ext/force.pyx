@@ -5,7 +5,7 @@ cdef enum:
     GROUP = 32
     PAIR = 2        # vectors of attracted agents in registers at once
     ATTRACTORS = 4  # whose distances are in registers at once
-    DIMENSIONS = 3  # whose accelerations are in registers at once
+    QUAD = 4
 
 cdef double SOFTENING = 2.0**-52
 cdef double LARGEST_POSITION = 1e150  # squares stay finite
@@ -50,7 +50,7 @@ cdef bint group_agents(
 
 
 cdef void measure_distances(const Field* field, Py_ssize_t i, Py_ssize_t j, double* distances) noexcept nogil:
-    """Softened distances, as (attractor, agent), between the groups that start at agent i and attractor j."""
+    """Distances, as (attractor, agent), between the groups that start at agent i and attractor j."""
     cdef const double* agents = field.agents + i * field.n_dimensions
     cdef const double* attractors = field.attractors + j * field.n_dimensions
     cdef f64v[ATTRACTORS][PAIR] squares
@@ -72,71 +72,73 @@ cdef void measure_distances(const Field* field, Py_ssize_t i, Py_ssize_t j, doub
                         squares[a][p] += delta * delta
             for a in range(ATTRACTORS):
                 for p in range(PAIR):
-                    store_f64(distances + (k + a) * GROUP + first + p * F64_LANES, sqrt_f64(squares[a][p]) + SOFTENING)
+                    store_f64(distances + (k + a) * GROUP + first + p * F64_LANES, sqrt_f64(squares[a][p]))
 
 
-cdef void attract(const Field* field, Py_ssize_t i, Py_ssize_t j, const double* distances) noexcept nogil:
+cdef inline void find_pulls(
+    const Field* field, Py_ssize_t i, Py_ssize_t j, const double* distances, bint mirrored, double* pulls
+) noexcept nogil:
+    """Weight times mass over distance, as (attractor, agent). Whatever needs transposing hides behind the division."""
+    cdef Py_ssize_t n_agents = min(GROUP, field.n_agents - i), n_attractors = min(GROUP, field.n_attractors - j)
+    cdef Py_ssize_t k, a, stride = field.n_attractors, padded = round_up(n_agents, F64_LANES)
+    cdef const double* masses = field.masses + j
+    cdef const double* weights = field.weights
+    cdef f64v weight, distance
+    cdef bint draws = field.draws_weights
+    if draws:
+        for k in range(n_attractors):
+            draw(field.seed, (j + k) * field.n_agents + i, padded, pulls + k * GROUP)
+    for a from 0 <= a < padded by F64_LANES:
+        for k in range(n_attractors):
+            if weights != NULL:
+                weight = gather_f64(weights + (i + a) * stride + j + k, stride, n_agents - a)
+            else:
+                weight = load_f64(pulls + k * GROUP + a) if draws else splat_f64(1)
+            if mirrored:
+                distance = gather_f64(distances + a * GROUP + k, GROUP, F64_LANES)
+            else:
+                distance = load_f64(distances + k * GROUP + a)
+            store_f64(pulls + k * GROUP + a, weight * masses[k] / (distance + SOFTENING))
+    if padded % (PAIR * F64_LANES):
+        for k in range(n_attractors):
+            store_f64(pulls + k * GROUP + padded, splat_f64(0))
+
+
+cdef void attract(const Field* field, Py_ssize_t i, Py_ssize_t j, const double* distances, bint mirrored) noexcept nogil:
     """Add the pull of the group at attractor j to the accelerations of the group at agent i."""
     cdef double[GROUP * GROUP] pulls
-    cdef Py_ssize_t n_agents = min(GROUP, field.n_agents - i), n_attractors = min(GROUP, field.n_attractors - j)
-    cdef Py_ssize_t k, a, d, first, n_dimensions = field.n_dimensions, padded = round_up(n_agents, PAIR * F64_LANES)
-    for k in range(n_attractors):
-        if field.draws_weights:
-            draw(field.seed, (j + k) * field.n_agents + i, padded, &pulls[k * GROUP])
-        else:
-            for a in range(padded):
-                pulls[k * GROUP + a] = 1
-    if field.weights != NULL:
-        transpose(field.weights + i * field.n_attractors + j, field.n_attractors, n_agents, n_attractors, pulls)
-
-    for first from 0 <= first < n_agents by PAIR * F64_LANES:
-        for k in range(n_attractors):
-            for a from first <= a < first + PAIR * F64_LANES by F64_LANES:
-                store_f64(
-                    &pulls[k * GROUP + a],
-                    load_f64(&pulls[k * GROUP + a]) * field.masses[j + k] / load_f64(&distances[k * GROUP + a]),
-                )
-        for d from 0 <= d < n_dimensions - DIMENSIONS + 1 by DIMENSIONS:
-            accelerate(field, i * n_dimensions + d * GROUP + first, j, d, &pulls[first], n_attractors, DIMENSIONS)
-        for d in range(n_dimensions - n_dimensions % DIMENSIONS, n_dimensions):
-            accelerate(field, i * n_dimensions + d * GROUP + first, j, d, &pulls[first], n_attractors, 1)
+    cdef Py_ssize_t first = 0, n_agents = round_up(min(GROUP, field.n_agents - i), PAIR * F64_LANES)
+    if mirrored:
+        find_pulls(field, i, j, distances, True, pulls)
+    else:
+        find_pulls(field, i, j, distances, False, pulls)
+    while first + QUAD * F64_LANES <= n_agents:
+        accelerate(field, i * field.n_dimensions + first, j, &pulls[first], QUAD)
+        first += QUAD * F64_LANES
+    if first < n_agents:
+        accelerate(field, i * field.n_dimensions + first, j, &pulls[first], PAIR)
 
 
 cdef inline void accelerate(
-    const Field* field, Py_ssize_t at, Py_ssize_t j, Py_ssize_t first_dimension, const double* pulls,
-    Py_ssize_t n_attractors, int n_dimensions,
+    const Field* field, Py_ssize_t at, Py_ssize_t j, const double* pulls, int n_vectors
 ) noexcept nogil:
-    cdef const double* attractors = field.attractors + j * field.n_dimensions + first_dimension * GROUP
-    cdef f64v[DIMENSIONS][PAIR] x, total
-    cdef f64v attractor, delta
+    cdef const double* attractors = field.attractors + j * field.n_dimensions
+    cdef const double* agents = field.agents + at
     cdef double* accelerations = field.accelerations + at
-    cdef Py_ssize_t k, d, p
-    for d in range(n_dimensions):
-        for p in range(PAIR):
-            x[d][p] = load_f64(field.agents + at + d * GROUP + p * F64_LANES)
-            total[d][p] = load_f64(accelerations + d * GROUP + p * F64_LANES) if j else splat_f64(0)
-    for k in range(n_attractors):
-        for d in range(n_dimensions):
-            attractor = splat_f64(attractors[d * GROUP + k])
-            for p in range(PAIR):
-                delta = subtract_on_multiplier(attractor, x[d][p]) if p else attractor - x[d][p]
-                total[d][p] += delta * load_f64(pulls + k * GROUP + p * F64_LANES)
-    for d in range(n_dimensions):
-        for p in range(PAIR):
-            store_f64(accelerations + d * GROUP + p * F64_LANES, total[d][p])
-
-
-cdef void transpose(
-    const double* source, Py_ssize_t stride, Py_ssize_t n_rows, Py_ssize_t n_columns, double* target
-) noexcept nogil:
-    """Into rows of GROUP."""
-    cdef Py_ssize_t row, column, whole = n_rows - n_rows % F64_LANES
-    for row from 0 <= row < whole by F64_LANES:
-        for column in range(n_columns):
-            store_f64(target + column * GROUP + row, gather_f64(source + row * stride + column, stride))
-    for row in range(whole, n_rows):
-        for column in range(n_columns):
-            target[column * GROUP + row] = source[row * stride + column]
+    cdef f64v[QUAD] x, total
+    cdef f64v attractor, delta
+    cdef Py_ssize_t k, d, p, n_attractors = min(GROUP, field.n_attractors - j), size = field.n_dimensions * GROUP
+    for d from 0 <= d < size by GROUP:
+        for p in range(n_vectors):
+            x[p] = load_f64(agents + d + p * F64_LANES)
+            total[p] = load_f64(accelerations + d + p * F64_LANES) if j else splat_f64(0)
+        for k in range(n_attractors):
+            attractor = splat_f64(attractors[d + k])
+            for p in range(n_vectors):
+                delta = subtract_on_multiplier(attractor, x[p]) if p & 1 else attractor - x[p]
+                total[p] += delta * load_f64(pulls + k * GROUP + p * F64_LANES)
+        for p in range(n_vectors):
+            store_f64(accelerations + d + p * F64_LANES, total[p])
 
 
 cdef void attract_group(const Field* field, Py_ssize_t i, Watch* watch, int thread) noexcept nogil:
@@ -146,23 +148,22 @@ cdef void attract_group(const Field* field, Py_ssize_t i, Watch* watch, int thre
         if should_stop(watch, thread, GROUP * GROUP * (field.n_dimensions + 8)):
             return
         measure_distances(field, i, j, distances)
-        attract(field, i, j, distances)
+        attract(field, i, j, distances, False)
 
 
 cdef void attract_mutually(const Field* field, Watch* watch) noexcept nogil:
     """Measure each distance once. In this order every agent still meets its attractors from first to last."""
-    cdef double[GROUP * GROUP] distances, mirrored
+    cdef double[GROUP * GROUP] distances
     cdef Py_ssize_t i, j
-    memset(mirrored, 0, sizeof(mirrored))
+    memset(distances, 0, sizeof(distances))
     for j from 0 <= j < field.n_agents by GROUP:
         for i from 0 <= i <= j by GROUP:
             if should_stop(watch, 0, 2 * GROUP * GROUP * (field.n_dimensions + 8)):
                 return
             measure_distances(field, i, j, distances)
-            attract(field, i, j, distances)
+            attract(field, i, j, distances, False)
             if i < j:
-                transpose(distances, GROUP, min(GROUP, field.n_agents - j), GROUP, mirrored)
-                attract(field, j, i, mirrored)
+                attract(field, j, i, distances, True)
 
 
 cdef void apply_field(const Field* field, Watch* watch, int n_threads) noexcept nogil:

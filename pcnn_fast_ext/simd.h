@@ -67,9 +67,10 @@ HELPER f64v sqrt_f64(f64v x) {
     return root;
 }
 
-HELPER f64v gather_f64(const double *from, intptr_t stride) {
+/* Lanes beyond the count repeat the first. */
+HELPER f64v gather_f64(const double *from, intptr_t stride, intptr_t count) {
     f64v x;
-    for (int k = 0; k < F64_LANES; k++) x[k] = from[k * stride];
+    for (int k = 0; k < F64_LANES; k++) x[k] = from[k * stride * (k < count)];
     return x;
 }
 

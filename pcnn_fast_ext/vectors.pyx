@@ -33,7 +33,7 @@ cdef extern from "simd.h" nogil:
     f64v load_f64(const void* source)
     void store_u64(void* target, u64v x)
     void store_f64(void* target, f64v x)
-    f64v gather_f64(const double* source, Py_ssize_t stride)
+    f64v gather_f64(const double* source, Py_ssize_t stride, Py_ssize_t count)
     f64v sqrt_f64(f64v x)
     f64v subtract_on_multiplier(f64v a, f64v b)
     f64v power_of_two_f64(f64v shifted)
