@@ -58,15 +58,6 @@ cdef void thin_row(const int32_t* b, Py_ssize_t pitch, Py_ssize_t width, int32_t
         marks[x] = (b[x] > cutoff) & ((marks[x] & across) | (marks[x] >> 1 & down))
 
 
-# A small number for each pixel, with one vector for each of its bits.
-ctypedef struct TwoBits:
-    u64v low, high
-
-
-cdef inline TwoBits add_three(u64v a, u64v b, u64v c) noexcept nogil:
-    return TwoBits(a ^ b ^ c, (a & b) | ((a ^ b) & c))
-
-
 cdef inline TwoBits distance(TwoBits a, TwoBits b, u64v* a_is_less) noexcept nogil:
     cdef u64v odd = a.low ^ b.low, far = a.high ^ b.high
     a_is_less[0] = (far & b.high) | (~far & odd & b.low)
@@ -135,7 +126,8 @@ cdef int64_t measure_gradient(
     """
     cdef Py_ssize_t at, bit, pitch = packing.pitch, stride = packing.stride, size = packing.size
     cdef u64v[STRENGTH_BITS] strength
-    cdef u64v u_negative, v_negative, diagonal, opposite, u_two, v_two, total = splat_u64(0)
+    cdef u64v u_negative, v_negative, diagonal, opposite, u_two, v_two
+    cdef int64_t total = 0
     cdef Neighbours n
     cdef TwoBits u, v
     for at from 0 <= at < size by VECTOR_BYTES:
@@ -150,7 +142,6 @@ cdef int64_t measure_gradient(
         diagonal, opposite = ~((u.low | u.high) & (v.low | v.high)), u_negative ^ v_negative
         store_u64(across + at, diagonal | ~opposite)
         store_u64(down + at, diagonal | opposite)
-    for at from 0 <= at < size by VECTOR_BYTES:
-        for bit in range(STRENGTH_BITS):
-            total += bit_counts(load_u64(strengths + bit * stride + at)) << bit
-    return sum_lanes(total)
+    for bit in range(STRENGTH_BITS):
+        total += count_set(packing, strengths + bit * stride) << bit
+    return total

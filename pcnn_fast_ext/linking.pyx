@@ -4,6 +4,7 @@
 cdef enum:
     MAX_BYTE_COUNT = 255
     CHUNK_VECTORS = 4  # of counts, kept in registers while the neighbours go by
+    UNROLLED_ROWS = 6  # the height of the widest tile
     BATCH = 12         # groups whose terms are added up in registers
 
 ctypedef struct Linking:
@@ -26,10 +27,11 @@ cdef inline void count_standard(
     uint8_t** rows, Py_ssize_t n_rows, Py_ssize_t x, Py_ssize_t width, uint8_t bias, uint8_t* halves
 ) noexcept nogil:
     """A tile's linking input under the standard weights, in halves and plus a bias, row after row."""
-    if n_rows == TILE_PIXELS // TILE_WIDTH:
-        count_rows(rows, TILE_PIXELS // TILE_WIDTH, x, width, bias, halves)  # unrolled
-    else:
-        count_rows(rows, n_rows, x, width, bias, halves)
+    cdef Py_ssize_t y, rest = n_rows % UNROLLED_ROWS
+    for y from 0 <= y < n_rows - rest by UNROLLED_ROWS:
+        count_rows(rows + y, UNROLLED_ROWS, x, width, bias, halves + y * width)
+    if rest:
+        count_rows(rows + n_rows - rest, rest, x, width, bias, halves + (n_rows - rest) * width)
 
 
 cdef inline void count_rows(

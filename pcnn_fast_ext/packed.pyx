@@ -1,10 +1,13 @@
 # Masks with one bit for each pixel. The rows lie end to end with at least two clear bits between them, and clear
 # guards lie before and after. So a whole mask is one loop, and a vector's neighbours are at fixed distances.
 
+cdef enum:
+    SUMMED_VECTORS = 8
+
 ctypedef struct Packing:
     Py_ssize_t height, width
     Py_ssize_t pitch   # bytes from row to row
-    Py_ssize_t size    # bytes of all rows, in whole vectors
+    Py_ssize_t size    # bytes of all rows, in whole runs of SUMMED_VECTORS
     Py_ssize_t guard
     Py_ssize_t stride  # bytes from mask to mask
 
@@ -14,7 +17,7 @@ ctypedef struct Neighbours:
 
 cdef Packing packing_for(Py_ssize_t height, Py_ssize_t width) noexcept nogil:
     cdef Py_ssize_t pitch = max(round_up(width, BLOCK) // 8, ceil_divide(width + 2, 8))
-    cdef Py_ssize_t size = round_up(height * pitch, CACHE_LINE), guard = round_up(pitch + 8, CACHE_LINE)
+    cdef Py_ssize_t size = round_up(height * pitch, SUMMED_VECTORS * VECTOR_BYTES), guard = round_up(pitch + 8, CACHE_LINE)
     return Packing(height, width, pitch, size, guard, guard + size)
 
 
@@ -87,9 +90,33 @@ cdef inline u64v all_of(Neighbours n) noexcept nogil:
     return n.north_west & n.north & n.north_east & n.west & n.east & n.south_west & n.south & n.south_east
 
 
-cdef int64_t count_common(const Packing* packing, const uint8_t* mask, const uint8_t* other) noexcept nogil:
-    cdef u64v total = splat_u64(0)
-    cdef Py_ssize_t at
-    for at from 0 <= at < packing.size by VECTOR_BYTES:
-        total += bit_counts(load_u64(mask + at) & load_u64(other + at))
-    return sum_lanes(total)
+# A small number for each pixel, with one vector for each of its bits.
+ctypedef struct TwoBits:
+    u64v low, high
+
+
+cdef inline TwoBits add_three(u64v a, u64v b, u64v c) noexcept nogil:
+    return TwoBits(a ^ b ^ c, (a & b) | ((a ^ b) & c))
+
+
+cdef inline int64_t count_common(const Packing* packing, const uint8_t* mask, const uint8_t* other) noexcept nogil:
+    """Adding vectors bit by bit is cheaper than counting them, so only the carries out of every eight are counted."""
+    cdef u64v[SUMMED_VECTORS] terms
+    cdef u64v[3] sums
+    cdef u64v eights = splat_u64(0)
+    cdef TwoBits added
+    cdef Py_ssize_t at, k, place
+    sums[0] = sums[1] = sums[2] = eights
+    for at from 0 <= at < packing.size by SUMMED_VECTORS * VECTOR_BYTES:
+        for k in range(SUMMED_VECTORS):
+            terms[k] = load_u64(mask + at + k * VECTOR_BYTES) & load_u64(other + at + k * VECTOR_BYTES)
+        for place in range(3):
+            for k in range(4 >> place):
+                added = add_three(terms[2 * k], terms[2 * k + 1], sums[place])
+                sums[place], terms[k] = added.low, added.high
+        eights += bit_counts(terms[0])
+    return sum_lanes(bit_counts(sums[0]) + 2 * bit_counts(sums[1]) + 4 * bit_counts(sums[2]) + 8 * eights)
+
+
+cdef int64_t count_set(const Packing* packing, const uint8_t* mask) noexcept nogil:
+    return count_common(packing, mask, mask)

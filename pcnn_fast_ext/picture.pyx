@@ -48,7 +48,7 @@ cdef class Levels:
             picture.square_bits = more
         elif objective == "paper":
             pack_bits(packing, find_edges(levels), 1, more)
-            picture.edges, picture.n_edges = more, count_common(packing, more, more)
+            picture.edges, picture.n_edges = more, count_set(packing, more)
 
 
 cdef int pack_bits(const Packing* packing, array, int n_bits, uint8_t* masks) except -1:

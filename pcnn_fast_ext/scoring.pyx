@@ -42,7 +42,7 @@ cdef class Scorer:
         with nogil:
             packed = clear_masks(packing, 1 + EDGE_MASKS, memory.start)
             pack_rows(packing, &plane, 0xFF, 0, packing.height, packed)
-            a.stage, a.size = UNSEEN, count_common(packing, packed, packed)
+            a.stage, a.size = UNSEEN, count_set(packing, packed)
             while a.stage != EXACT:
                 refine_fitness(picture, packed, &a, packed + packing.stride)
         return a.score, a.cep, a.em, a.nc
@@ -115,7 +115,7 @@ cdef void choose_mask(const Job* job, const Workspace* work, double* score, int6
         if job.by_regions and get_bit(mask, job.darkest) == get_bit(mask, job.brightest):
             a[k].score = -INFINITY
             continue
-        a[k].stage, a[k].size = UNSEEN, count_common(packing, mask, mask)
+        a[k].stage, a[k].size = UNSEEN, count_set(packing, mask)
         a[k].score = INFINITY if 0 < a[k].size < picture.n_pixels else -INFINITY
         for earlier in range(k):
             if a[k].score > 0 and a[earlier].score > 0 and a[earlier].size == a[k].size:

@@ -19,9 +19,9 @@
 /* Pixels that are updated together. Their pulses are BLOCK bytes of 0 or 0xFF. */
 #define BLOCK 32
 
-/* A tile of neurons stays in the L2 cache, and each of its rows in L1. */
+/* A tile of neurons stays in the L2 cache, and each of its rows in L1. In 16-bit words, all of it fits L1. */
 #define TILE_WIDTH 512
-#define TILE_PIXELS 4096
+#define TILE_PIXELS 3072
 
 /* Elements in a vector of doubles and of bytes; vectors of doubles and of words in a block; the sizes of a tile. */
 #define F64_LANES (VECTOR_BYTES / 8)

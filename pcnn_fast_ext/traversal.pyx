@@ -5,7 +5,7 @@
 # Threads take bands of rows, and each recomputes the halo that reaches into its band.
 
 cdef inline Py_ssize_t tile_height(const Layout* layout) noexcept nogil:
-    return TILE_PIXELS // min(layout.padded_width, TILE_WIDTH)
+    return TILE_PIXELS // min(layout.padded_width, TILE_WIDTH) // UNROLLED_ROWS * UNROLLED_ROWS
 
 
 cdef inline Py_ssize_t ring_rows(const Run* run) noexcept nogil:
