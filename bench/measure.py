@@ -3,12 +3,13 @@
 import time
 import tracemalloc
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, repeat
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from skimage import data
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 import pcnn_fast as pf
 
@@ -17,15 +18,17 @@ Call = Callable[[], object]
 RESULTS = Path(__file__).parent / "results"
 
 
-def best_times(*calls: Call, seconds: float = 0.3) -> list[float]:
-    """Each call's best time on one thread, unless it asks for more. The calls take turns, so all meet the same noise.
+def best_times(*calls: Call, seconds: float = 0.3, threads: Sequence[int] = ()) -> list[float]:
+    """Each call's best time. The calls take turns, so all meet the same noise.
 
-    Each gets about `seconds`. One that is slower than that runs once.
+    Each gets about `seconds`, and one that is slower than that runs once. `threads` are the default limits for the
+    first calls, and the others' is 1.
     """
     best, spent = [np.inf] * len(calls), [0.0] * len(calls)
-    with threadpool_limits(1):
-        for turn in 1, 2, 3:
-            for index, call in enumerate(calls):
+    pools = ThreadpoolController()
+    for turn in 1, 2, 3:
+        for index, (call, limit) in enumerate(zip(calls, chain(threads, repeat(1)), strict=False)):
+            with pools.limit(limits=limit):
                 while spent[index] < seconds * turn / 3:
                     start = time.perf_counter()
                     call()
