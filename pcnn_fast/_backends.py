@@ -18,6 +18,7 @@ from pcnn_fast._checks import check_choice
 _chosen: ContextVar[str | None] = ContextVar("pcnn_fast_backend", default=None)
 
 
+@cache
 def _built() -> list[str]:
     return [name for name in runtime.RUNS if find_spec(f"pcnn_fast_ext.{name}")]
 

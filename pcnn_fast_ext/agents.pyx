@@ -16,7 +16,7 @@ cdef Run agent_run(const Picture* picture, const Agent* agent, Py_ssize_t n_step
     run.layout = lay_out(width, sizeof(double), 3)
     run.height, run.n_steps = picture.packing.height, n_steps
     run.fields[STIMULUS] = Plane(<char*>picture.levels, width, 1, UINT8)
-    run.fields[THETA] = Plane(<char*>&agent.theta_decay, 0, 0, WORKING_TYPE)
+    run.fields[THETA] = Plane(<char*>&agent.theta_decay, 0, 0, FLOAT64)
     run.fields[THETA + 1].pixels = SAME_AS_STIMULUS
     return run
 

@@ -98,13 +98,13 @@ cdef inline lane_mask fire_smoothly(const Site* site, vec u, vec* theta) noexcep
     return exceeds(p, splat(site.c.firing_level, u), site.inclusive)
 
 
-cdef inline double spcnn_u(const Constants* c, double u, double s, double link) noexcept nogil:
+cdef inline real spcnn_u(const Constants* c, real u, real s, real link) noexcept nogil:
     """The SPCNN for one neuron, where a shortcut follows only a few."""
-    return c.f_decay * u + s * (1 + c.beta * link)
+    return <real>c.f_decay * u + s * (<real>1 + <real>c.beta * link)
 
 
-cdef inline double spcnn_theta(const Constants* c, double theta, bint fired) noexcept nogil:
-    return c.theta_decay * theta + c.v_theta * fired
+cdef inline real spcnn_theta(const Constants* c, real theta, bint fired) noexcept nogil:
+    return <real>c.theta_decay * theta + <real>c.v_theta * <real>fired
 
 
 cdef inline vec linked(const Site* site, const void* link, vec scale) noexcept nogil:

@@ -1,8 +1,10 @@
-# One neuron of a float64 SPCNN, from the pulses around it. A screened run keeps those as bits: in its
-# output if that is packed, and otherwise at the end of each row of the ring.
+# One neuron of an SPCNN, from the pulses around it. A screened run keeps those as bits: in its output if that is
+# packed, and otherwise at the end of each row of the ring.
 
 cdef enum:
-    MAX_SCREENED_STEPS = 255  # close calls grow with the steps, and so does the cost of each
+    HISTORY_STEPS = 256  # the latest steps, which a row of the ring keeps
+
+cdef int64_t HOPELESS = 2**62  # work that is beyond any allowance
 
 ctypedef struct Doubt:
     Py_ssize_t y, left
@@ -23,6 +25,10 @@ cdef inline uint8_t* history_of(const Run* run, uint8_t* row, Py_ssize_t y) noex
     if run.history.start == NULL:
         return row + field_at(&run.layout, run.layout.n_fields)
     return <uint8_t*>run.history.start + y * run.history.row_stride
+
+
+cdef inline Py_ssize_t history_at(const Run* run, size_t step) noexcept nogil:
+    return (step % HISTORY_STEPS if run.history.start == NULL else step) * run.history.step_stride
 
 
 cdef inline Trio trio_at(
@@ -52,23 +58,32 @@ cdef Neuron replay(
     Py_ssize_t* work,
 ) noexcept nogil:
     """Take bounds on a neuron through steps first..last. Rounding is monotonic, so they stay bounds."""
+    cdef double s = value_at(&run.fields[STIMULUS], y, x)
+    work[0] += 24 * (last - first + 8)  # in pixel steps
+    if run.fields[STIMULUS].pixels == FLOAT32:
+        return replay_in(run, rows, y, x, <float>s, neuron, first, last)
+    return replay_in(run, rows, y, x, s, neuron, first, last)
+
+
+cdef inline Neuron replay_in(
+    const Run* run, uint8_t** rows, Py_ssize_t y, Py_ssize_t x, real s, Neuron neuron, Py_ssize_t first, Py_ssize_t last
+) noexcept nogil:
     cdef Constants c = run.net.c
     cdef Trio above = trio_at(run, rows, y - 1, x, 1, 2), below = trio_at(run, rows, y + 1, x, 1, 2)
     cdef Trio here = trio_at(run, rows, y, x, 2, 0)
     cdef Py_ssize_t step, at
-    cdef int shift = x - 1 & 7
-    cdef double link = 0, s = value_at(&run.fields[STIMULUS], y, x)
+    cdef int halves, shift = x - 1 & 7
+    cdef real link = 0, u_low = <real>neuron.u.low, u_high = <real>neuron.u.high
+    cdef real theta_low = <real>neuron.theta.low, theta_high = <real>neuron.theta.high
     cdef bint fired
     for step in range(first, last + 1):
         if step:
-            at = (step - 1) * run.history.step_stride
-            link = 0.5 * <int>(halves_at(above, at, shift) + halves_at(here, at, shift) + halves_at(below, at, shift))
-            fired = pattern_at(here, at, shift) >> 1 & 1
-            neuron.theta = Interval(spcnn_theta(&c, neuron.theta.low, fired), spcnn_theta(&c, neuron.theta.high, fired))
-        neuron.u = Interval(spcnn_u(&c, neuron.u.low, s, link), spcnn_u(&c, neuron.u.high, s, link))
-    neuron.may_fire, neuron.must_fire = neuron.u.high > neuron.theta.low, neuron.u.low > neuron.theta.high
-    work[0] += 16 * (last - first + 5)  # in pixel steps
-    return neuron
+            at = history_at(run, step - 1)
+            halves = halves_at(above, at, shift) + halves_at(here, at, shift) + halves_at(below, at, shift)
+            link, fired = <real>0.5 * <real>halves, pattern_at(here, at, shift) >> 1 & 1
+            theta_low, theta_high = spcnn_theta(&c, theta_low, fired), spcnn_theta(&c, theta_high, fired)
+        u_low, u_high = spcnn_u(&c, u_low, s, link), spcnn_u(&c, u_high, s, link)
+    return Neuron(Interval(u_low, u_high), Interval(theta_low, theta_high), u_high > theta_low, u_low > theta_high)
 
 
 cdef inline Neuron first_state(const Run* run, Py_ssize_t y, Py_ssize_t x) noexcept nogil:

@@ -8,7 +8,8 @@ cdef enum:
     MARGIN = BLOCK  # of pulses, on each side; no weights reach further
 
 cdef enum Pixels:
-    WORKING_TYPE
+    FLOAT64
+    FLOAT32
     UINT8
     UINT16
     SAME_AS_STIMULUS
@@ -28,11 +29,12 @@ cdef Plane read_plane(array) except *:
     """A 2-D array, or a 0-D one that stands for the same value everywhere."""
     cdef Py_buffer view
     PyObject_GetBuffer(array, &view, PyBUF_STRIDES)
+    cdef Py_ssize_t size = view.itemsize
     cdef Plane plane = Plane(
         <char*>view.buf,
         view.strides[0] if view.ndim else 0,
         view.strides[1] if view.ndim else 0,
-        UINT8 if view.itemsize == 1 else UINT16 if view.itemsize == 2 else WORKING_TYPE,
+        UINT8 if size == 1 else UINT16 if size == 2 else FLOAT32 if size == 4 else FLOAT64,
     )
     PyBuffer_Release(&view)
     return plane
@@ -86,16 +88,17 @@ cdef bint load_fields(const Layout* layout, const Plane* planes, Py_ssize_t y, r
             read_row(&planes[field], y, width, fields + field * stride)
         for x in range(width, layout.padded_width):
             fields[field * stride + x] = <real>NAN
-    if planes[STIMULUS].pixels == WORKING_TYPE:
+    if planes[STIMULUS].pixels in (FLOAT64, FLOAT32):
         for x in range(width):
             finite &= fields[x] - fields[x] == 0
     return finite
 
 
 cdef double value_at(const Plane* plane, Py_ssize_t y, Py_ssize_t x) noexcept nogil:
-    """Of a float64 run."""
     cdef Plane from_x = Plane(plane.start + x * plane.column_stride, plane.row_stride, 0, plane.pixels)
     cdef double value
+    if plane.pixels == FLOAT32:
+        return (<const float*>(from_x.start + y * plane.row_stride))[0]
     read_row(&from_x, y, 1, &value)
     return value
 

@@ -1,4 +1,4 @@
-# Screening in float32, for a network in which no term of U or theta is negative.
+# Screening in float32, for a float64 run in which no term of U or theta is negative.
 #
 # The fields are v_theta, theta and U, each divided by the stimulus, which saves a product. For black that makes theta
 # infinite or NaN, and rightly it never fires.
@@ -11,11 +11,15 @@
 cdef double DIMMEST = 2.0**-70, BRIGHTEST = 2.0**20, SMALLEST_CONSTANT = 2.0**-40, LARGEST_STATE = 2.0**120
 
 
-cdef bint floats_suffice(const Network* net, const Plane* fields, Py_ssize_t n_steps) noexcept nogil:
+cdef bint floats_suffice(const Run* run) noexcept nogil:
+    cdef const Network* net = &run.net
+    cdef const Plane* fields = &run.fields[0]
+    cdef Py_ssize_t n_steps = run.n_steps
     cdef double theta0 = value_at(&fields[THETA], 0, 0), full_gain = 1 + 6 * net.c.beta
-    cdef double dimmest = DIMMEST if fields[STIMULUS].pixels == WORKING_TYPE else 2.0**-16
+    cdef double dimmest = DIMMEST if fields[STIMULUS].pixels == FLOAT64 else 2.0**-16
     return (
-        full_gain >= 0.5 and (theta0 == 0 or theta0 >= SMALLEST_CONSTANT)
+        n_steps < HISTORY_STEPS and fields[STIMULUS].pixels != FLOAT32
+        and full_gain >= 0.5 and (theta0 == 0 or theta0 >= SMALLEST_CONSTANT)
         and min(net.c.f_decay, net.c.theta_decay, net.c.v_theta) >= SMALLEST_CONSTANT
         and max(full_gain, 1) * (n_steps + 1) * pow(max(net.c.f_decay, 1), n_steps) < LARGEST_STATE
         and (theta0 + net.c.v_theta * n_steps) * pow(max(net.c.theta_decay, 1), n_steps) < LARGEST_STATE * dimmest
@@ -46,7 +50,7 @@ cdef bint load_floats(const Run* run, Py_ssize_t y, uint8_t* row) noexcept nogil
     cdef Py_ssize_t x, stride = fields[STIMULUS].column_stride // 8, width = layout.width
     cdef double value, dimmest = DIMMEST, brightest = BRIGHTEST
     cdef int64_t strays = 0
-    if fields[STIMULUS].pixels == WORKING_TYPE:
+    if fields[STIMULUS].pixels == FLOAT64:
         for x in range(width):
             value = source[x * stride]
             s[x] = <float>abs(value)  # -0 would make theta -inf
@@ -80,7 +84,7 @@ cdef Py_ssize_t screen_floats(
     cdef uint32_t sure_gap = 2 * joint_bound(run.n_steps) + 8
     cdef Py_ssize_t n, y, x, k, n_doubts = 0, width = tile.right - tile.left, step = lanes(one)
     cdef Py_ssize_t per_block = BLOCK // step, stride = layout.field_bytes // VECTOR_BYTES
-    cdef Py_ssize_t after = pulses_at(layout, tile.step + 1), bits = tile.step * run.history.step_stride
+    cdef Py_ssize_t after = pulses_at(layout, tile.step + 1), bits = history_at(run, tile.step)
     cdef Py_ssize_t fields = field_at(layout, 0) + tile.left * sizeof(float)
 
     for n in range(tile.bottom - tile.top):

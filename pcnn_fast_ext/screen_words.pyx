@@ -38,13 +38,14 @@ cdef bint plan_words(const Run* run, Words* w) noexcept nogil:
     cdef double gain_zero = ceil(-w.gains.low * unit), zero = ceil(-lowest * unit) + WIDEST_GAP * w.is_offset
     cdef double feed = unit + gain_zero * (1 - f) + share_error + 1.01, v_theta = c.v_theta * theta_unit
     # The product of the gain and S is cut short. The correction makes up for that, or else a lift of S.
-    cdef double lift = 1 + (0 if w.is_offset else ceil(WORD / (least_feed * unit)))
+    cdef int drift = run.fields[STIMULUS].pixels == FLOAT32  # the most that the run's own roundings add up to
+    cdef double lift = 1 + (0 if w.is_offset else ceil((1 + drift) * WORD / (least_feed * unit)))
     cdef double error = (
-        (6 if w.is_offset else (lift + 1) * w.gains.high * unit / WORD)
+        drift + (6 + drift if w.is_offset else (lift + 1) * w.gains.high * unit / WORD)
         + (fraction(-f * WORD) + fraction(-feed) + 2 * share_error + 1.01) / (1 - f)
         + (fraction(g * WORD) + fraction(v_theta) + fraction(zero * (1 - g)) + 1) / (1 - g)
     )
-    if error > WIDEST_GAP:
+    if error > WIDEST_GAP or WHITE + lift >= WORD:
         return False
 
     # White ties with the default theta at the first step, so that step is taken here if nothing can fire.
@@ -54,8 +55,9 @@ cdef bint plan_words(const Run* run, Words* w) noexcept nogil:
     w.gain, w.theta = <int>(gain * unit + gain_zero + 1.01), <int>(theta * theta_unit + zero)
     w.f_decay, w.share, w.feed = <int>ceil(f * WORD), <int>share, <int>ceil(feed)
     w.theta_decay, w.v_theta, w.theta_feed = <int>(g * WORD), <int>floor(v_theta), <int>(zero * (1 - g))
-    w.zero, w.gain_zero, w.lift, w.close_gap = <int>zero, <int>gain_zero, <int>lift, <int>(error + 0.01)
-    w.memory = 1 + <int>(-13 / log(max(f, g, 1e-9)))
+    w.correction, w.gain_zero = <int>zero + 3 + drift, <int>gain_zero
+    w.lift, w.close_gap = <int>lift, <int>(error + 0.01)
+    w.memory = min(1 + <int>(-13 / log(max(f, g, 1e-9))), HISTORY_STEPS - 2)
     return True
 
 
@@ -78,7 +80,7 @@ cdef bint load_words(const Run* run, Py_ssize_t y, uint8_t* row) noexcept nogil:
             s[THETA * stride + k], s[GAIN * stride + k] = splat_u16(w.theta), splat_u16(w.gain)
             if w.is_offset:
                 s[CORRECTION * stride + k] = unless_zero(
-                    s[k], splat_u16(w.zero + 3) - multiply_high(s[k], splat_u16(w.gain_zero))
+                    s[k], splat_u16(w.correction) - multiply_high(s[k], splat_u16(w.gain_zero))
                 )
         s += WORD_VECTORS
     if w.first_step:
@@ -93,8 +95,6 @@ cdef inline bint read_words(
     cdef const char* source = plane.start + y * plane.row_stride
     cdef Py_ssize_t x, stride = plane.column_stride
     cdef uint16_t level
-    cdef double value
-    cdef int64_t strays = 0
     if plane.pixels == UINT8:
         for x in range(width):
             level = (<const uint8_t*>source)[x * stride]
@@ -103,12 +103,23 @@ cdef inline bint read_words(
         for x in range(width):
             level = (<const uint16_t*>source)[x * (stride // 2)]
             s[x] = level - (level >> 8) + lift if level else 0
+    elif plane.pixels == FLOAT32:
+        return scale_to_words(<const float*>source, stride // 4, width, lift, s)
     else:
-        for x in range(width):
-            value = (<const double*>source)[x * (stride // 8)]
-            strays += (0 if 0 <= value else 1) + (0 if value <= 1 else 1)
-            value = value * WHITE + lift if 0 < value <= 1 else 0
-            s[x] = <int32_t>value
+        return scale_to_words(<const double*>source, stride // 8, width, lift, s)
+    return True
+
+
+cdef inline bint scale_to_words(
+    const real* source, Py_ssize_t stride, Py_ssize_t width, uint16_t lift, uint16_t* s
+) noexcept nogil:
+    cdef Py_ssize_t x
+    cdef real value, zero = 0, one = 1, white = WHITE
+    cdef int64_t strays = 0
+    for x in range(width):
+        value = source[x * stride]
+        strays += (0 if zero <= value else 1) + (0 if value <= one else 1)
+        s[x] = <int32_t>(value * white + <real>lift if zero < value <= one else zero)
     return strays == 0
 
 
@@ -127,7 +138,7 @@ cdef inline Py_ssize_t screen_words(
     cdef Py_ssize_t n, y, x, k, n_doubts = 0, width = tile.right - tile.left
     cdef Py_ssize_t stride = layout.field_bytes // VECTOR_BYTES
     cdef Py_ssize_t after = pulses_at(layout, tile.step + 1) + tile.left
-    cdef Py_ssize_t bits = tile.step * run.history.step_stride + tile.left // 8
+    cdef Py_ssize_t bits = history_at(run, tile.step) + tile.left // 8
     cdef Py_ssize_t fields = field_at(layout, 0) + tile.left * sizeof(uint16_t)
     for n in range(tile.bottom - tile.top):
         y = nth_row(&tile, n)
@@ -171,10 +182,15 @@ cdef inline bint settle_word(
     """Whether a close call fires. The last few steps nearly always tell, whatever came before them."""
     cdef const Words* w = &run.words
     cdef double most_u = 2 * (w.gains.high - w.gains.low), most_theta = 2 * (w.thetas.high - w.thetas.low)
-    cdef Neuron neuron = Neuron(Interval(-most_u, most_u), Interval(-most_theta, most_theta), True, False)
-    if step > w.memory:
-        neuron = replay(run, rows, y, x, neuron, step + 1 - w.memory, step, work)
-    if neuron.may_fire != neuron.must_fire:
-        neuron = replay(run, rows, y, x, first_state(run, y, x), 0, step, work)
+    cdef Neuron unknown = Neuron(Interval(-most_u, most_u), Interval(-most_theta, most_theta), False, False)
+    cdef Neuron neuron
+    cdef Py_ssize_t first, attempt
+    for attempt in range(2):
+        first = max(step + 1 - (HISTORY_STEPS - 2 if attempt else w.memory), 0)
+        neuron = replay(run, rows, y, x, unknown if first else first_state(run, y, x), first, step, work)
+        if neuron.may_fire == neuron.must_fire:
+            break
+    else:
+        work[0] = HOPELESS
     (<uint16_t*>(rows[y] + field_at(&run.layout, THETA)))[word_index(x)] -= w.v_theta * (not neuron.must_fire)
     return neuron.must_fire

@@ -1,27 +1,27 @@
-# A float64 SPCNN's pulses at the cost of narrower numbers.
+# An SPCNN's pulses at the cost of narrower numbers.
 #
-# Narrow numbers stay within a known distance of float64 for as long as the two have the same pulses. So they decide
-# every pulse that is not a close call. For the few that are, that one neuron is replayed in float64.
+# Narrow numbers stay within a known distance of the full ones for as long as the two have the same pulses. So they
+# decide every pulse that is not a close call. For the few that are, that one neuron is replayed in full.
 
 
 cdef bint may_screen(const Run* run) noexcept nogil:
     """A run without pulses to start from has one theta for all, and U equal to 0 or S."""
     return (
-        run.net.model == SPCNN and run.net.standard and not run.net.inclusive and run.n_steps <= MAX_SCREENED_STEPS
-        and run.layout.item_bytes == 8 and run.pulses.start == NULL and run.new_pulses == NULL
+        run.net.model == SPCNN and run.net.standard and not run.net.inclusive
+        and run.pulses.start == NULL and run.new_pulses == NULL
     )
 
 
 cdef Run screened(const Run* run, Screen screen, const Output* out) noexcept nogil:
     cdef Run other = run[0]
-    cdef Py_ssize_t width = run.layout.width, pitch = run.layout.padded_width // 8
+    cdef Py_ssize_t width = run.layout.width, pitch = run.layout.padded_width // 8, n_kept = min(run.n_steps, HISTORY_STEPS)
     other.screen = screen
     other.layout = lay_out(width, 2, 3 + run.words.is_offset) if screen == WORDS else lay_out(width, 4, 3)
     if out.kind == PACKED_PULSES:
         other.history = History(out.start, out.step_stride, out.row_stride)
     else:
         other.history = History(NULL, pitch, 0)
-        other.layout.row_bytes += round_up(run.n_steps * pitch + 1, CACHE_LINE)  # `pattern_at` reads one byte more
+        other.layout.row_bytes += round_up(n_kept * pitch + 1, CACHE_LINE)  # `pattern_at` reads one byte more
     return other
 
 
@@ -51,5 +51,5 @@ cdef Py_ssize_t screen_tile(const Run* run, uint8_t** rows, Tile tile) noexcept 
             else:
                 fired = settle_float(run, rows, y, x, tile.step, &work)
             rows[y][pulses_at(&run.layout, tile.step + 1) + x] = -fired
-            set_bit(history_of(run, rows[y], y) + tile.step * run.history.step_stride, x, fired)
+            set_bit(history_of(run, rows[y], y) + history_at(run, tile.step), x, fired)
     return work

@@ -12,7 +12,7 @@ ctypedef struct Interval:
 
 ctypedef struct Words:
     uint16_t gain, theta  # at the start
-    uint16_t f_decay, share, feed, theta_decay, v_theta, theta_feed, zero, gain_zero, lift
+    uint16_t f_decay, share, feed, theta_decay, v_theta, theta_feed, correction, gain_zero, lift
     bint is_offset
     int close_gap, first_step, memory
     Interval gains, thetas

@@ -15,7 +15,7 @@ cdef inline Py_ssize_t ring_rows(const Run* run) noexcept nogil:
 cdef Py_ssize_t band_bytes(const Run* run, Py_ssize_t band_height) noexcept nogil:
     """Scratch for a band, whichever way it is run."""
     cdef Output out = Output(NOTHING, NULL, 0, 0, 0, 0, 0, 0)
-    cdef Run other = screened(run, FLOATS, &out) if run.n_steps <= MAX_SCREENED_STEPS else run[0]
+    cdef Run other = screened(run, FLOATS, &out)
     return max(ring_bytes(run, band_height), ring_bytes(&other, band_height))
 
 
@@ -78,41 +78,40 @@ cdef void run_band(
     const Run* run, Py_ssize_t top, Py_ssize_t bottom, Output out, char* scratch, Watch* watch, int thread
 ) noexcept nogil:
     """Take rows top..bottom-1 through every step, in the narrowest numbers that will do."""
-    cdef Run other
+    cdef Run other = run[0]
     if may_screen(run):
-        other = run[0]
         if plan_words(run, &other.words):
             other = screened(&other, WORDS, &out)
-            if sweep(&other, top, bottom, out, scratch, watch, thread):
-                return
-        other = screened(run, FLOATS, &out)
-        if floats_suffice(&run.net, &run.fields[0], run.n_steps) and sweep(&other, top, bottom, out, scratch, watch, thread):
-            return
-    if not sweep(run, top, bottom, out, scratch, watch, thread):
+            top = sweep(&other, top, bottom, out, scratch, watch, thread)
+        if top < bottom and floats_suffice(run):
+            other = screened(run, FLOATS, &out)
+            top = sweep(&other, top, bottom, out, scratch, watch, thread)
+    if top < bottom and sweep(run, top, bottom, out, scratch, watch, thread) < bottom:
         watch.status = NOT_FINITE
 
 
-cdef bint sweep(
+cdef Py_ssize_t sweep(
     const Run* run, Py_ssize_t top, Py_ssize_t bottom, Output out, char* scratch, Watch* watch, int thread
 ) noexcept nogil:
-    """Return False on giving up: at a stimulus out of range, or when close calls cost more than screening saves."""
+    """Return the first row left to do: `bottom`, unless a stimulus is out of range or close calls cost too much."""
     cdef Py_ssize_t radius = run.net.radius_y, lag = (run.n_steps - 1) * radius
     cdef Py_ssize_t width = run.layout.padded_width, height = tile_height(&run.layout)
     cdef Py_ssize_t drift = BLOCK if width > TILE_WIDTH else 0
     cdef Py_ssize_t first = max(top - lag - radius, 0), last = min(bottom + lag + radius, run.height)
     cdef Py_ssize_t loaded = first, saved = top, y = max(top - lag, 0), x, step, begin, end, entry, halo
     cdef uint8_t** rows = place_rows(run, first, last, scratch)
-    cdef Py_ssize_t allowance = 2**16 + (bottom - top) * width * run.n_steps // 8
+    cdef Py_ssize_t done, row_work = width * min(run.n_steps, 2**20), allowance = 2**16 + (bottom - top) * row_work // 16
     cdef Tile tile
 
     if out.kind == TIME_SIGNATURE:
         memset(out.start, 0, run.n_steps * out.step_stride)
     while y < bottom + lag:
+        done = top if out.kind == TIME_SIGNATURE else max(y - lag, top)  # a signature holds part of the later rows
         while loaded < min(y + height + radius, last):
             if not load_row(run, loaded, rows[loaded]):
-                return False
+                return done
             loaded += 1
-            allowance += width * run.n_steps
+            allowance += row_work
 
         # The steps at which tiles that start at row y cover rows that the band needs.
         begin = max(y - run.height + radius, 0) // radius
@@ -134,15 +133,15 @@ cdef bint sweep(
                     break
                 allowance -= advance_tile(run, &out, rows, tile, top, bottom)
                 if allowance < 0:
-                    return False
+                    return done
                 if should_stop(watch, thread, TILE_PIXELS * radius * run.net.radius_x):
-                    return True
+                    return bottom
 
         y += height
         while run.new_pulses != NULL and saved < min(y - lag, bottom):
             save_row(run, saved, rows[saved])
             saved += 1
-    return True
+    return bottom
 
 
 cdef inline Py_ssize_t advance_tile(

@@ -1,4 +1,4 @@
-"""The float64 SPCNN decides most pulses in 16 or 32 bits. These inputs put pulses where those cannot decide them."""
+"""The SPCNN decides most pulses in 16 or 32 bits. These inputs put pulses where those cannot decide them."""
 
 import numpy as np
 import pytest
@@ -38,10 +38,24 @@ def test_any_network_that_may_be_screened(net, image, scale, n_steps):
     assert_exact(net, image * scale, n_steps)
 
 
-@given(networks_for_words, seeds, st.sampled_from([1, 5]), st.sampled_from([None, np.uint8, np.uint16]))
+@given(networks_for_words, seeds, st.sampled_from([1, 5]), st.sampled_from(["d", "f", "B", "H"]))
 def test_enough_pixels_to_reach_the_bounds_on_rounding(net, seed, darkness, dtype):
     image = np.random.default_rng(seed).random((50, 200)) ** darkness
-    assert_exact(net, (image * np.iinfo(dtype).max).round().astype(dtype) if dtype else image, 25)
+    assert_exact(net, (image if dtype in "df" else image * np.iinfo(dtype).max).astype(dtype), 25)
+
+
+@pytest.mark.parametrize("alpha", [0.3, 1.2])
+@pytest.mark.parametrize("output", ["pulses", "firing_counts", "first_firing"])
+def test_more_steps_than_the_history_holds(alpha, output):
+    assert_exact(pf.SPCNN(alpha, 0.2, alpha, 2), np.random.default_rng(0).random((12, 70)), 600, output)
+
+
+def test_a_tie_that_the_history_is_too_short_to_decide():
+    # U settles at 8 S. Theta would settle at 0.5 if the neuron fired at every step.
+    net = pf.SPCNN(np.log(8 / 7), 0, np.log(8 / 7), 1 / 16, theta0=0)
+    image = np.zeros((60, 64))
+    image[30, 5:13] = (1 + np.arange(8) * 2.0**-52) / 16
+    assert_exact(net, image, 600)
 
 
 @given(networks, seeds, st.sampled_from([(9, 1), (1, 9), (12, 33), (5, 545)]), st.sampled_from([2, 5, 30, 255]))
