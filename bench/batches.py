@@ -17,8 +17,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 import pcnn_fast as pf
-
-BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
+from bench.measure import BYTES_PER_RSS_UNIT, table
 
 # A process inherits its parent's peak memory across exec, so a small one in between starts the command.
 LAUNCHER = """
@@ -47,10 +46,10 @@ def measure(folder: Path, *words: object) -> tuple[float, float]:
     return time.perf_counter() - start, int(peak.read_text()) * BYTES_PER_RSS_UNIT / 1e6
 
 
-def measure_length(folder: Path, length: int, side: int, workers: list[int], options: list[object]) -> None:
-    def row(name: str, *words: object) -> None:
+def measure_length(folder: Path, length: int, side: int, workers: list[int], options: list[object]) -> list[list[str]]:
+    def row(name: str, *words: object) -> list[str]:
         seconds, megabytes = measure(folder, *words, *options, "--report", folder / "report.csv")
-        print(f"| {length:,} | {name} | {seconds:.2f} | {1e3 * seconds / length:.1f} | {megabytes:.0f} |", flush=True)
+        return [f"{length:,}", name, f"{seconds:.2f}", f"{1e3 * seconds / length:.1f}", f"{megabytes:.0f}"]
 
     files, stack = folder / "files", folder / "stack.tif"
     files.mkdir()
@@ -58,10 +57,11 @@ def measure_length(folder: Path, length: int, side: int, workers: list[int], opt
         for index, picture in enumerate(pictures(length, side)):
             Image.fromarray(picture).save(files / f"{index}.png", compress_level=1)
             tiff.write(picture, contiguous=True)
-    for count in workers:
-        row(f"files, `-j {count}`", files, "-o", folder / f"masks-{count}", "-j", count)
-    row("files, all up to date", files, "-o", folder / f"masks-{workers[-1]}")
-    row("one stack", stack, "-o", folder / "masks.tif")
+    return [
+        *(row(f"files, `-j {count}`", files, "-o", folder / f"masks-{count}", "-j", count) for count in workers),
+        row("files, all up to date", files, "-o", folder / f"masks-{workers[-1]}"),
+        row("one stack", stack, "-o", folder / "masks.tif"),
+    ]
 
 
 def main() -> None:
@@ -72,13 +72,14 @@ def main() -> None:
     parser.add_argument("--apply", action="store_true", help="use saved parameters, so that little but files is timed")
     arguments = parser.parse_args()
 
-    print("| Pictures | Batch | Seconds | ms a picture | Peak MB of the largest process |\n|---:|---|---:|---:|---:|")
+    rows = []
     for length in arguments.lengths:
         with tempfile.TemporaryDirectory() as name:
             saved = Path(name, "found.json")
             saved.write_text(pf.segment(next(pictures(1, arguments.side)), max_iter=2).to_json())
             options: list[object] = ["--parameters", saved] if arguments.apply else []
-            measure_length(Path(name), length, arguments.side, arguments.workers, options)
+            rows += measure_length(Path(name), length, arguments.side, arguments.workers, options)
+    print(table(["Pictures", "Batch", "Seconds", "ms a picture", "Peak MB of the largest process"], rows))
 
 
 if __name__ == "__main__":

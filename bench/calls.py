@@ -65,6 +65,7 @@ def methods(side: int) -> Calls:
     yield "noise_count, transposed", partial(pf.noise_count, mask.T)
     yield "noise_count, 0 and 255", partial(pf.noise_count, mask * np.uint8(255))
     yield "fitness", partial(pf.fitness, levels, mask)
+    yield "fitness, transposed", partial(pf.fitness, levels.T, mask.T)
     yield "fitness, float64", partial(pf.fitness, levels / 255, mask)
     for objective in "paper", "regions":
         yield f"score_parameters, {objective}", partial(pf.score_parameters, levels, AGENTS, objective=objective)

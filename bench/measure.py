@@ -1,5 +1,7 @@
 """How the benchmarks time, weigh and print."""
 
+import resource
+import sys
 import time
 import tracemalloc
 from collections.abc import Callable, Iterable, Sequence
@@ -16,6 +18,7 @@ import pcnn_fast as pf
 Call = Callable[[], object]
 
 RESULTS = Path(__file__).parent / "results"
+BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 def best_times(*calls: Call, seconds: float = 0.3, threads: Sequence[int] = ()) -> list[float]:
@@ -53,6 +56,11 @@ def peak_bytes(call: Call) -> int:
         return tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
+
+
+def peak_resident_bytes() -> int:
+    """Of this process, so far."""
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * BYTES_PER_RSS_UNIT
 
 
 def photograph(height: int, width: int) -> NDArray[np.uint8]:

@@ -5,7 +5,6 @@ each other value is one object.
 """
 
 import argparse
-import resource
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -23,7 +22,7 @@ from skimage.segmentation import find_boundaries
 from threadpoolctl import threadpool_limits
 
 import pcnn_fast as pf
-from bench.measure import best_times
+from bench.measure import best_times, peak_resident_bytes, table
 from pcnn_fast._levels import grey_levels
 from pcnn_fast.objects import _cues, _features, _guided, _links, _pulses, _regions
 from pcnn_fast.objects._paper import clean_regions
@@ -33,6 +32,8 @@ Array = NDArray[Any]
 Method = Callable[[Array], Array]
 Sets = dict[str, list[tuple[Array, Array]]]
 Change = tuple[object, str, object]
+
+SCORES = "Count / IoU / overlap"
 
 # Li and others' Table 1 (ONCR, ORAR), and Table 2 (ONCR, OS) on Weizmann's two-object set, then on MSRC.
 TABLE_1 = {"SR": "0.88 / 0.65", 75: "0.70 / 0.75", 95: "0.56 / 0.80", 98: "- / 0.87", 99: "- / 0.78"}
@@ -89,16 +90,6 @@ def score_sets(method: Method, sets: Sets) -> list[Array]:
     return [np.array([score(method(rgb), truth) for rgb, truth in pairs]) for pairs in sets.values()]
 
 
-def print_row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def print_header(*cells: str) -> None:
-    print()
-    print_row(*cells)
-    print("|---" * len(cells) + "|")
-
-
 def means(scores: Iterable[Any], digits: int = 2) -> list[str]:
     return [" / ".join(f"{value:.{digits}f}" for value in np.mean(rows, axis=0)) for rows in scores]
 
@@ -121,15 +112,13 @@ def table_1(sets: Sets) -> None:
                 mask = attention > np.percentile(attention, key) if isinstance(key, int) else residual > 0.5
                 right_count = pf.metrics.object_count_rate([ndimage.label(mask)[0]], [truth])
                 rows[key][name].append((right_count, 2 * np.count_nonzero(truth[mask]) > mask.sum()))
-    print_header("ONCR / ORAR", *sets, "Published")
-    for key, published in TABLE_1.items():
-        print_row(key if key == "SR" else f"GBVS {key}%", *means(rows[key].values()), published)
+    cells = ([key if key == "SR" else f"GBVS {key}%", *means(rows[key].values()), TABLE_1[key]] for key in rows)
+    print(table(["ONCR / ORAR", *sets, "Published"], cells))
 
 
 def table_2(sets: Sets) -> None:
-    print_header("Count / IoU / overlap", *sets, "Published count / overlap (Weizmann; MSRC)")
-    for name, method in METHODS.items():
-        print_row(name, *means(score_sets(method, sets)), TABLE_2.get(name, ""))
+    rows = ([name, *means(score_sets(method, sets)), TABLE_2.get(name, "")] for name, method in METHODS.items())
+    print(table([SCORES, *sets, "Published count / overlap (Weizmann; MSRC)"], rows))
 
 
 def _zero(*_: object) -> Array:
@@ -164,11 +153,12 @@ ABLATIONS: dict[str, list[Change]] = {
 
 
 def ablation(sets: Sets) -> None:
-    print_header("Count / IoU / overlap", *sets)
+    rows = []
     for name, changes in ABLATIONS.items():
         with changed(changes):
-            print_row(name, *means(score_sets(pf.segment_objects, sets), 3))
-    print_row("GBVS as a fourth cue", *means(score_sets(_plus_gbvs, sets), 3))
+            rows.append([name, *means(score_sets(pf.segment_objects, sets), 3)])
+    rows.append(["GBVS as a fourth cue", *means(score_sets(_plus_gbvs, sets), 3)])
+    print(table([SCORES, *sets], rows))
 
 
 CONSTANTS = {
@@ -199,11 +189,13 @@ def validation(sets: Sets, n_settings: int = 30, n_splits: int = 200) -> None:
         halves = [np.array_split(rng.permutation(scores, axis=1), 2, axis=1) for scores in by_set]
         best = np.argmax(sum(seen.mean(axis=(1, 2)) for seen, _ in halves))
         held_out.append([unseen[best].mean(axis=0) for _, unseen in halves])
-    print_header("Count / IoU / overlap", *sets)
-    print_row("Mean of the random settings", *means(scores.mean(axis=0) for scores in by_set))
-    print_row("Chosen on one half, scored on the other", *means(zip(*held_out, strict=True)))
     errors = [[scores.std(axis=0, ddof=1) / len(scores) ** 0.5] for scores in score_sets(pf.segment_objects, sets)]
-    print_row("Standard error of the default's scores", *means(errors))
+    rows = [
+        ["Mean of the random settings", *means(scores.mean(axis=0) for scores in by_set)],
+        ["Chosen on one half, scored on the other", *means(zip(*held_out, strict=True))],
+        ["Standard error of the default's scores", *means(errors)],
+    ]
+    print(table([SCORES, *sets], rows))
 
 
 def opencv(sets: Sets) -> None:
@@ -241,9 +233,8 @@ def speed(sets: Sets) -> None:
     with pf.use_backend("numpy"):
         times["guided, numpy back end"] = seconds(pf.segment_objects, pictures)
     times["GrabCut"] = seconds(grabcut, pictures)
-    print_header("One thread", "ms a picture", "× GrabCut")
-    for name, taken in times.items():
-        print_row(name, f"{1e3 * taken:.1f}", f"{times['GrabCut'] / taken:.1f}")
+    rows = ([name, f"{1e3 * taken:.1f}", f"{times['GrabCut'] / taken:.1f}"] for name, taken in times.items())
+    print(table(["One thread", "ms a picture", "× GrabCut"], rows))
 
 
 def large(_: Sets) -> None:
@@ -257,10 +248,9 @@ def large(_: Sets) -> None:
     scene.paste((200, 90, 60), mask=star)
     rgb, truth = np.array(scene), np.array(star)
     perimeter = np.abs(corners - np.roll(corners, 1)).sum()
-    print_header("24 megapixels, one thread", "Seconds")
-    for name, call in TIMED.items():
-        print_row(name, f"{seconds(call, [rgb]):.2f}")
-    print(f"\nPeak memory of this process: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GiB")
+    rows = ([name, f"{seconds(call, [rgb]):.2f}"] for name, call in TIMED.items())
+    print(table(["24 megapixels, one thread", "Seconds"], rows))
+    print(f"Peak memory of this process: {peak_resident_bytes() / 2**30:.2f} GiB")
     for name in "All stages", "No snapping":
         with changed(ABLATIONS[name]):
             error = np.count_nonzero((pf.segment_objects(rgb) > 0) != truth) / perimeter

@@ -1,9 +1,8 @@
-"""The same work without pcnn_fast: as people write it, as fast as numpy allows, and in Numba."""
+"""The same work without pcnn_fast: as people write it, and as fast as numpy allows."""
 
 from collections.abc import Callable
 from typing import Any
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
@@ -86,48 +85,6 @@ def activity(c: Any, s: Array, first: Array, second: Array, work: Array, spare: 
     return first
 
 
-@numba.njit
-def _link_row(above: Array, here: Array, below: Array, halves: Array) -> None:
-    for x in range(len(halves)):
-        sides = above[x + 1] + below[x + 1] + here[x] + here[x + 2]
-        halves[x] = 2 * sides + above[x] + above[x + 2] + below[x] + below[x + 2]
-
-
-@numba.njit
-def _fire_row(
-    s: Array, u: Array, theta: Array, halves: Array, y: Array, f: float, b: float, g: float, v: float
-) -> None:
-    for x in range(len(s)):
-        new_u, old_theta = f * u[x] + s[x] * (1 + b * halves[x]), theta[x]
-        u[x], theta[x], y[x + 1] = new_u, g * old_theta + (v if new_u > old_theta else 0.0), new_u > old_theta
-
-
-@numba.njit
-def _count_row(y: Array, counts: Array) -> None:
-    for x in range(len(counts)):
-        counts[x] += y[x + 1]
-
-
-@numba.njit
-def _numba_counts(s: Array, f: float, b: float, g: float, v: float, n_steps: int) -> Array:
-    height, width = s.shape
-    u, theta, counts, halves = np.zeros_like(s), np.ones_like(s), np.zeros(s.shape, np.uint8), np.empty(width, np.uint8)
-    old, new = np.zeros((height + 2, width + 2), np.uint8), np.zeros((height + 2, width + 2), np.uint8)
-    for _ in range(n_steps):
-        for row in range(height):
-            _link_row(old[row], old[row + 1], old[row + 2], halves)
-            _fire_row(s[row], u[row], theta[row], halves, new[row + 1], f, b, g, v)
-            _count_row(new[row + 1], counts[row])
-        old, new = new, old
-    return counts
-
-
-def numba_counts(net: pf.SPCNN, s: Array, n_steps: int) -> Array:
-    """Up to 255 steps, in row loops that Numba vectorises."""
-    c = net._circuit
-    return _numba_counts(s, c.f_decay, c.beta / 2, c.theta_decay, c.v_theta, n_steps)
-
-
 def tuned_noise(mask: Array) -> tuple[int, int]:
     y = np.zeros((mask.shape[0] + 2, mask.shape[1] + 2), np.uint8)
     y[1:-1, 1:-1] = mask
@@ -136,24 +93,6 @@ def tuned_noise(mask: Array) -> tuple[int, int]:
     block = across[:-2] + across[2:]
     block += across[1:-1]
     return int(np.count_nonzero((block == 1) & mask)), int(np.count_nonzero((block == 8) > mask))
-
-
-@numba.njit
-def _numba_noise(y: Array) -> tuple[int, int]:
-    salt = pepper = 0
-    for row in range(1, len(y) - 1):
-        a, h, b = y[row - 1], y[row], y[row + 1]
-        row_salt, row_pepper = np.int32(0), np.int32(0)
-        for x in range(len(h) - 2):
-            around = np.uint8(a[x] + a[x + 1] + a[x + 2] + h[x] + h[x + 2] + b[x] + b[x + 1] + b[x + 2])
-            row_salt = np.int32(row_salt + ((around == 0) & (h[x + 1] == 1)))
-            row_pepper = np.int32(row_pepper + ((around == 8) & (h[x + 1] == 0)))
-        salt, pepper = salt + int(row_salt), pepper + int(row_pepper)
-    return salt, pepper
-
-
-def numba_noise(mask: Array) -> tuple[int, int]:
-    return _numba_noise(np.pad(mask.view(np.uint8), 1))
 
 
 def everyday_edges(image: Array) -> Array:
@@ -210,20 +149,6 @@ def gram_gravity(x: Array, masses: Array, weights: Array) -> Array:
     np.divide(weights, np.sqrt(pulls, out=pulls), out=pulls)
     pulls *= masses
     return pulls @ x - pulls.sum(axis=1, keepdims=True) * x
-
-
-@numba.njit(fastmath=True)
-def numba_gravity(x: Array, masses: Array, weights: Array) -> Array:
-    total = np.zeros_like(x)
-    for i in range(len(x)):
-        for j in range(len(x)):
-            square = 0.0
-            for d in range(x.shape[1]):
-                square += (x[j, d] - x[i, d]) ** 2
-            pull = weights[i, j] * masses[j] / (np.sqrt(square) + SOFTENING)
-            for d in range(x.shape[1]):
-                total[i, d] += pull * (x[j, d] - x[i, d])
-    return total
 
 
 def tuned_glgsa(fun: Callable[[Array], Array], side: float, n: int, n_dimensions: int, max_iter: int) -> float:

@@ -3,7 +3,6 @@
 The Dask row writes a gigapixel Zarr array to a temporary folder, which takes about 1 GB.
 """
 
-import resource
 import signal
 import subprocess
 import sys
@@ -17,7 +16,7 @@ import dask.array as da
 import numpy as np
 
 import pcnn_fast as pf
-from bench.measure import Call, best_times, duration, peak_bytes, photograph, ratio, table
+from bench.measure import Call, best_times, duration, peak_bytes, peak_resident_bytes, photograph, ratio, table
 
 NET = pf.SPCNN(1.1, 1.4, 1.2, 2.7)
 
@@ -45,7 +44,7 @@ def gigapixel() -> tuple[float, float]:
         start = time.perf_counter()
         pf.dask.firing_counts(NET, da.from_zarr(f"{folder}/picture.zarr"), 20).to_zarr(f"{folder}/counts.zarr")
         seconds = time.perf_counter() - start
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
+    return seconds, peak_resident_bytes() / 1e9
 
 
 def interrupt_delay(call: Call) -> float:

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from skimage.filters import threshold_otsu
 
 import pcnn_fast as pf
-from bench import rivals
+from bench import numba_rivals, rivals
 from bench.measure import RESULTS, Call, best_times, duration, on_backend, peak_bytes, photograph, ratio, table
 from pcnn_fast.compat import pcnn as compat
 
@@ -66,7 +66,7 @@ def spcnn() -> str:
     rows = []
     for height, width, n_steps in sizes:
         s = photograph(height, width) / 255
-        others = {"tuned numpy": rivals.tuned_counts, "Numba": rivals.numba_counts}
+        others = {"tuned numpy": rivals.tuned_counts, "Numba": numba_rivals.counts}
         calls: dict[str, Call] = {name: partial(other, SPCNN, s, n_steps) for name, other in others.items()}
         rows.append(compare(f"{height}×{width}, {n_steps} steps", partial(SPCNN.firing_counts, s, n_steps), calls))
 
@@ -113,7 +113,10 @@ def scoring() -> str:
     rows = []
     for height, width in (64, 64), (321, 481):
         levels = photograph(height, width)
-        others: dict[str, Call] = {"everyday scipy": partial(rivals.everyday_scores, levels, params)}
+        others: dict[str, Call] = {
+            "everyday scipy": partial(rivals.everyday_scores, levels, params),
+            "Numba": partial(numba_rivals.scores, levels, params),
+        }
         rows.append(compare(f"{height}×{width}", partial(ours, levels), others, 1e-9))
     return report(rows)
 
@@ -139,7 +142,7 @@ def noise() -> str:
         mask = photograph(height, width) > 100
         others: dict[str, Call] = {
             "tuned numpy": partial(rivals.tuned_noise, mask),
-            "Numba": partial(rivals.numba_noise, mask),
+            "Numba": partial(numba_rivals.noise, mask),
         }
         rows.append(compare(f"{height}×{width}", partial(pf.noise_count, mask), others))
     return report(rows)
@@ -150,7 +153,7 @@ def force() -> str:
     rng, rows = np.random.default_rng(0), []
     for n, n_dimensions in (30, 30), (50, 4), (256, 30), (1024, 64), (2048, 256):
         x, masses, weights = rng.uniform(-100, 100, (n, n_dimensions)), rng.random(n), rng.random((n, n))
-        others = {"cdist numpy": rivals.cdist_gravity, "Gram numpy": rivals.gram_gravity, "Numba": rivals.numba_gravity}
+        others = {"cdist numpy": rivals.cdist_gravity, "Gram numpy": rivals.gram_gravity, "Numba": numba_rivals.gravity}
         calls: dict[str, Call] = {name: partial(other, x, masses, weights) for name, other in others.items()}
         rows.append(compare(f"({n}, {n_dimensions})", partial(pf.gravity, x, masses, weights=weights), calls, 1e-9))
     return report(rows)

@@ -27,6 +27,9 @@ class Linking(NamedTuple):
         offsets = np.argwhere(kernel)[np.argsort(kernel[kernel != 0], kind="stable")] - np.array(kernel.shape) // 2
         return cls(weights, sizes, np.ascontiguousarray(offsets), np.array_equal(kernel, STANDARD_WEIGHTS))
 
+    def transposed(self) -> Self:
+        return self._replace(offsets=self.offsets[:, ::-1].copy())
+
 
 STANDARD_LINKING = Linking.from_kernel(np.array(STANDARD_WEIGHTS))
 
@@ -49,3 +52,12 @@ class Circuit(NamedTuple):
     radius: tuple[int, int] = (1, 1)  # covers both, and is at least 1
     inclusive: bool = False
     reflect: bool = False
+
+    def transposed(self) -> Self:
+        """The circuit that does to a transposed image what this one does to the image."""
+        return self._replace(
+            beta=self.beta if isinstance(self.beta, float) else self.beta.T,
+            linking=self.linking.transposed(),
+            feeding=self.feeding and self.feeding.transposed(),
+            radius=(self.radius[1], self.radius[0]),
+        )

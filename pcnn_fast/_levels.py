@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pcnn_fast._checks import check_memory, check_number, matrix, real_array, refuse_not_finite
+from pcnn_fast._layout import in_row_order, is_column_major
 
 Levels = NDArray[np.uint8]
 Range = tuple[float, float]
@@ -46,8 +47,8 @@ def as_mask(mask: ArrayLike, shape: tuple[int, ...] | None = None) -> NDArray[An
         return array
     check_memory(f"mask of shape {array.shape}", 2, array.size)
     if array.dtype.kind == "b":
-        return np.ascontiguousarray(array)
-    marked = np.not_equal(array, 0, order="C")
+        return in_row_order(array)
+    marked = in_row_order(array != 0)
     first = array[np.unravel_index(marked.argmax(), array.shape)]
     if first != 0 and np.count_nonzero(array == first) != np.count_nonzero(marked):
         values = ", ".join(map(str, np.unique(array)[:4]))
@@ -115,7 +116,9 @@ def scale_to_levels(picture: NDArray[Any], in_range: Range, opaque: float) -> Le
     """Lay alpha over white, map `in_range` to 0..255, and round once. An empty range gives black."""
     low, high = in_range
     if picture.ndim == 2 and picture.dtype == np.uint8 and in_range == (0, 255):
-        return np.ascontiguousarray(picture)
+        return in_row_order(picture)
+    if is_column_major(picture):
+        return in_row_order(scale_to_levels(picture.swapaxes(0, 1), in_range, opaque).T)
     levels = np.empty(picture.shape[:2], np.uint8)
     for rows in strips(picture):
         grey = over_white(luminance(picture[rows]), picture[rows], opaque, max(opaque, high))

@@ -3,9 +3,9 @@
 
 cdef enum:
     GROUP = 32
-    PAIR = 2        # vectors of attracted agents in registers at once
-    ATTRACTORS = 4  # whose distances are in registers at once
-    QUAD = 4
+    PAIR = 2        # vectors of agents whose distances are in registers at once
+    ATTRACTORS = 4  # and to how many attractors
+    QUAD = 4        # vectors of agents whose accelerations are
 
 cdef double SOFTENING = 2.0**-52
 cdef double LARGEST_POSITION = 1e150  # squares stay finite
@@ -104,8 +104,13 @@ cdef inline void find_pulls(
             store_f64(pulls + k * GROUP + padded, splat_f64(0))
 
 
-cdef void attract(const Field* field, Py_ssize_t i, Py_ssize_t j, const double* distances, bint mirrored) noexcept nogil:
-    """Add the pull of the group at attractor j to the accelerations of the group at agent i."""
+cdef void attract(
+    const Field* field, Py_ssize_t i, Py_ssize_t j, const double* distances, bint mirrored
+) noexcept nogil:
+    """Add the pull of the group at attractor j to the accelerations of the group at agent i.
+
+    `mirrored` distances are as (agent, attractor).
+    """
     cdef double[GROUP * GROUP] pulls
     cdef Py_ssize_t first = 0, n_agents = round_up(min(GROUP, field.n_agents - i), PAIR * F64_LANES)
     if mirrored:

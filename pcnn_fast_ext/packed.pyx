@@ -17,7 +17,8 @@ ctypedef struct Neighbours:
 
 cdef Packing packing_for(Py_ssize_t height, Py_ssize_t width) noexcept nogil:
     cdef Py_ssize_t pitch = max(round_up(width, BLOCK) // 8, ceil_divide(width + 2, 8))
-    cdef Py_ssize_t size = round_up(height * pitch, SUMMED_VECTORS * VECTOR_BYTES), guard = round_up(pitch + 8, CACHE_LINE)
+    cdef Py_ssize_t size = round_up(height * pitch, SUMMED_VECTORS * VECTOR_BYTES)
+    cdef Py_ssize_t guard = round_up(pitch + 8, CACHE_LINE)
     return Packing(height, width, pitch, size, guard, guard + size)
 
 

@@ -14,7 +14,8 @@ cdef bint may_screen(const Run* run) noexcept nogil:
 
 cdef Run screened(const Run* run, Screen screen, const Output* out) noexcept nogil:
     cdef Run other = run[0]
-    cdef Py_ssize_t width = run.layout.width, pitch = run.layout.padded_width // 8, n_kept = min(run.n_steps, HISTORY_STEPS)
+    cdef Py_ssize_t width = run.layout.width, pitch = run.layout.padded_width // 8
+    cdef Py_ssize_t n_kept = min(run.n_steps, HISTORY_STEPS)
     other.screen = screen
     other.layout = lay_out(width, 2, 3 + run.words.is_offset) if screen == WORDS else lay_out(width, 4, 3)
     if out.kind == PACKED_PULSES:

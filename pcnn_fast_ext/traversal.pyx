@@ -100,7 +100,8 @@ cdef Py_ssize_t sweep(
     cdef Py_ssize_t first = max(top - lag - radius, 0), last = min(bottom + lag + radius, run.height)
     cdef Py_ssize_t loaded = first, saved = top, y = max(top - lag, 0), x, step, begin, end, entry, halo
     cdef uint8_t** rows = place_rows(run, first, last, scratch)
-    cdef Py_ssize_t done, row_work = width * min(run.n_steps, 2**20), allowance = 2**16 + (bottom - top) * row_work // 16
+    cdef Py_ssize_t done, row_work = width * min(run.n_steps, 2**20)
+    cdef Py_ssize_t allowance = 2**16 + (bottom - top) * row_work // 16
     cdef Tile tile
 
     if out.kind == TIME_SIGNATURE:

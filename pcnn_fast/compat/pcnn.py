@@ -73,9 +73,7 @@ class _Network:
         stimulus = np.require(matrix("S", self.S), np.float64, "A")
         variables = tuple(self._field(name, stimulus.shape) for name in self._VARIABLES)
         pulses = self._pulses(stimulus.shape)
-        result, (variables, (pulses, before)) = run(
-            circuit, stimulus, variables, pulses, steps, output, keep_state=True
-        )
+        result, (variables, (pulses, before)) = run(circuit, stimulus, variables, pulses, steps, output)
         vars(self).update(zip(self._VARIABLES, variables, strict=True))
         self.Y = pulses.astype(np.int64 if circuit.model == "spcnn" else np.float64)
         return result, before

@@ -28,16 +28,15 @@ def overlap_score(labels: ArrayLike, truth: ArrayLike) -> float:
     """
     from scipy.sparse import csr_array
 
-    labels, truth = _as_pair(labels, truth)
-    found, found_sizes = np.unique_counts(labels[labels > 0])
-    real, real_sizes = np.unique_counts(truth[truth > 0])
-    both = (labels > 0) & (truth > 0)
-    if not both.any():
+    (labels, truth), lengths = _runs(*_as_pair(labels, truth))
+    found, rows = np.unique_inverse(labels)
+    real, columns = np.unique_inverse(truth)
+    found_sizes, real_sizes = np.bincount(rows, lengths)[found > 0], np.bincount(columns, lengths)
+    shared = csr_array((lengths * (truth > 0), (rows, columns)), shape=(len(found), len(real)))[found > 0]
+    if not shared.count_nonzero():
         return 0.0
-    pairs = np.searchsorted(found, labels[both]), np.searchsorted(real, truth[both])
-    shared = csr_array((np.ones(len(pairs[0])), pairs), shape=(len(found), len(real)))
     owners = shared.argmax(axis=1)
-    intersections = shared[np.arange(len(found)), owners]
+    intersections = shared[np.arange(len(owners)), owners]
     return float(np.mean(intersections / (found_sizes + real_sizes[owners] - intersections)))
 
 
@@ -85,7 +84,16 @@ def object_count_rate(all_labels: Iterable[ArrayLike], all_truths: Iterable[Arra
 def _count_objects(name: str, pictures: Iterable[ArrayLike]) -> list[int]:
     if not np.iterable(pictures):
         raise TypeError(f"{name} must be an iterable of label images; got {type(pictures).__name__}")
-    return [int(np.count_nonzero(np.unique(_as_labels(f"{name}[{i}]", one)))) for i, one in enumerate(pictures)]
+    values = (_runs(_as_labels(f"{name}[{i}]", one))[0] for i, one in enumerate(pictures))
+    return [int(np.count_nonzero(np.unique(one))) for one in values]
+
+
+def _runs(*pictures: NDArray[Any]) -> tuple[list[NDArray[Any]], NDArray[np.intp]]:
+    """Each picture's label along each run of pixels in which none changes, and the runs' lengths. Few need sorting."""
+    flat = [picture.ravel() for picture in pictures]
+    changes = np.logical_or.reduce([labels[1:] != labels[:-1] for labels in flat])
+    ends = np.append(np.flatnonzero(changes), len(changes))
+    return [labels[ends] for labels in flat], np.diff(ends, prepend=-1)
 
 
 def _as_pair(labels: ArrayLike, truth: ArrayLike) -> tuple[NDArray[Any], NDArray[Any]]:

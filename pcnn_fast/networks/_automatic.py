@@ -18,10 +18,10 @@ def statistics(stimulus: NDArray[Any]) -> tuple[float, float, float]:
     from skimage.filters import threshold_otsu
 
     white = np.iinfo(stimulus.dtype).max if stimulus.dtype.kind == "u" else 1
-    scaled = np.divide(stimulus, white, dtype=np.float64)
-    peak, span = scaled.max(), np.ptp(scaled)
+    scaled = stimulus / white if white > 1 else stimulus.astype(np.float64, copy=False)
+    darkest, peak = float(stimulus.min()) / white, float(stimulus.max()) / white
     # A span of a few units in the last place cannot be cut into Otsu's 256 bins, and is as good as constant.
-    if span <= 1024 * np.spacing(abs(peak)):
+    if peak - darkest <= 1024 * np.spacing(abs(peak)):
         return 0.0, peak, peak
     return scaled.std(), peak, threshold_otsu(scaled if white == 1 else stimulus) / white
 

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from pcnn_fast._backends import kernels
 from pcnn_fast._checks import check_integer, check_memory, matrix, refuse_not_finite
 from pcnn_fast._circuit import Circuit, Output, Variables, Window
+from pcnn_fast._layout import is_column_major
 from pcnn_fast._threads import count_threads
 
 MAX_STEPS = 2**31 - 1  # so that int32 counts cannot wrap around
@@ -53,32 +54,37 @@ def run(
     n_steps: int,
     output: Output | None,
     *,
-    keep_state: bool = False,
     window: Window | None = None,
     n_threads: int | None = None,
 ) -> tuple[Any, Any]:
-    """Return the output and, if kept, the new variables with the pulses of the last step and of the one before.
+    """Return the output and the new state: the variables, and the pulses of the last step and of the one before.
 
     `variables` are theta and then the model's others, in the working dtype, each 0-D or of the image's shape.
+    Without `pulses` to resume from they are all 0-D, and the state is None.
     A time signature counts only the pulses in `window`.
     """
-    height, width = stimulus.shape
     check_shapes(circuit, stimulus.shape)
+    keep_state = pulses is not None
+    job = f"{output or 'the state'} for n_steps={n_steps} and an image of shape {stimulus.shape}"
+    image, window = stimulus, window or (0, len(stimulus), 0, stimulus.shape[1])
+    if turned := not keep_state and is_column_major(stimulus):
+        image, circuit, window = stimulus.T, circuit.transposed(), (window[2], window[3], window[0], window[1])
+
+    height, width = image.shape
     # Beyond this many bands, most of a thread's work would be the halo that it shares with the next.
     n_bands = min(height, 2 * height // (n_steps * circuit.radius[0]))
-    threads = count_threads(n_threads, 0.3 * stimulus.size * (n_steps + 2) * circuit.radius[0], n_bands)
+    threads = count_threads(n_threads, 0.2 * image.size * (n_steps + 2) * circuit.radius[0], n_bands)
 
     state_bytes = variables[0].itemsize * (len(variables) + 2) + min(n_steps, 256) // 8
-    rows_in_work = min(height, (n_steps + 1) * circuit.radius[0] + 64)
-    n_bytes = threads * rows_in_work * (width + 128) * state_bytes + keep_state * stimulus.size * state_bytes
+    rows_in_work = min(height, (n_steps + 1) * circuit.radius[0] + 96)
+    n_bytes = threads * rows_in_work * (width + 128) * state_bytes + keep_state * image.size * state_bytes
     if output == "time_signature":
         n_bytes += 8 * n_steps * (threads + 1)
     elif output:
-        n_bytes += stimulus.size * {"pulses": n_steps, "last_pulses": 1}.get(output, 4)
-    check_memory(f"{output or 'the state'} for n_steps={n_steps} and an image of shape {stimulus.shape}", n_bytes)
+        n_bytes += image.size * {"pulses": n_steps, "last_pulses": 1}.get(output, 4)
+    check_memory(job, n_bytes)
 
-    window = window or (0, height, 0, width)
-    result = kernels().run_network(circuit, stimulus, variables, pulses, n_steps, output, window, keep_state, threads)
+    result = kernels().run_network(circuit, image, variables, pulses, n_steps, output, window, keep_state, threads)
     if result is None:
         refuse_not_finite("image", stimulus)
-    return result
+    return (result[0].swapaxes(-1, -2), None) if turned and result[0].ndim > 1 else result

@@ -62,7 +62,6 @@ class State:
                 self._pulses,
                 n,
                 "firing_counts",
-                keep_state=True,
                 n_threads=n_threads,
             )
             total = self._n_steps + n

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pcnn_fast._layout import in_row_order
+
 Map = NDArray[np.float32]
 
 # On a scale of 0..1, smaller differences are float32 rounding: one level of 16 bits is 1.5e-5.
@@ -38,11 +40,16 @@ def resize(values: NDArray[Any], shape: tuple[int, ...]) -> Map:
     """Resize a map or a stack of them: by area along an axis that shrinks, and linearly along one that grows."""
     down, across = map(_resampler, values.shape[-2:], shape)
     result = np.empty((*values.shape[:-2], *shape), np.float32)
+    shrinks = shape[0] < values.shape[-2]
     for index in np.ndindex(values.shape[:-2]):
         plane = values[index].astype(np.float32, copy=False)
         # Resampling across costs two transpositions, so it goes where there are fewer rows.
-        result[index] = (across @ (down @ plane).T).T if shape[0] < len(plane) else down @ (across @ plane.T).T
+        result[index] = _apply_across(across, down @ plane) if shrinks else down @ _apply_across(across, plane)
     return result
+
+
+def _apply_across(resampler: Any, plane: Map) -> Map:
+    return in_row_order((resampler @ in_row_order(plane.T)).T)
 
 
 def _resampler(old: int, new: int) -> Any:

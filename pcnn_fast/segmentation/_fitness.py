@@ -5,7 +5,7 @@ from typing import NamedTuple
 from numpy.typing import ArrayLike
 
 from pcnn_fast._backends import kernels
-from pcnn_fast._checks import check_memory
+from pcnn_fast._checks import check_memory, matrix
 from pcnn_fast._levels import Range, as_mask, grey_levels
 from pcnn_fast._threads import count_threads
 
@@ -47,7 +47,8 @@ def noise_count(mask: ArrayLike, *, n_threads: int | None = None) -> NoiseCount:
     >>> pf.noise_count([[1, 1, 1, 0, 0], [1, 0, 1, 0, 1], [1, 1, 1, 0, 0]])
     NoiseCount(salt=1, pepper=1)
     """
-    array = as_mask(mask)
+    array = matrix("mask", mask)
+    array = as_mask(array.T if array.flags.f_contiguous else array)  # the count is the same either way
     threads = count_threads(n_threads, 0.05 * array.size, len(array))
     return NoiseCount._make(kernels().noise_count(array, threads))
 

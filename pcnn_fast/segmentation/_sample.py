@@ -40,8 +40,8 @@ def _starts(size: int, tile_size: int) -> list[int]:
 
 
 def _moments(tile: NDArray[Any]) -> tuple[float, float]:
-    values = tile.reshape(tile.shape[0] * tile.shape[1], -1).astype(np.float64)
-    return values.mean(), values.var(axis=0).sum()
+    channels = np.moveaxis(np.atleast_3d(tile), -1, 0).astype(np.float64, order="C")
+    return channels.mean(), channels.var(axis=(1, 2)).sum()
 
 
 def _to_unit_range(columns: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from pcnn_fast._checks import check_callable, check_integer
 from pcnn_fast._levels import Range, as_picture
+from pcnn_fast.metrics._histograms import class_histograms, class_means
 from pcnn_fast.networks import SPCNN
 from pcnn_fast.optimize._minimize import search
 from pcnn_fast.optimize._swarm import Method, Seed, Swarm, check_bounds
@@ -117,7 +118,8 @@ def segment(
         # Even on a constant picture the border can fire apart from the rest.
         found = Segmenter(preprocess, SPCNN(*swarm.x), int(step) if np.ptp(scorer.measured) else 0, False)
         fired = found.apply(sample, n_threads=n_threads)
-        inverted = bool(found.step and scorer.measured[fired].mean() < scorer.measured[~fired].mean())
+        silent_mean, fired_mean = class_means(class_histograms(scorer.measured, fired))
+        inverted = bool(fired_mean < silent_mean)
         found = replace(found, inverted=inverted)
         mask = fired != inverted if sample is picture else found.apply(picture, n_threads=n_threads)
         return Segmentation(**vars(found), score=float(score), mask=mask, history=0 - np.array(swarm.history))

@@ -70,7 +70,9 @@ def test_pixels_a_hair_from_firing(net, seed, shape, n_steps):
     # U is proportional to S, so this makes it theta at the last step, wherever the earlier pulses stay as they were.
     ratio = theta / state.variables["U"]
     nudged = image * np.where(abs(ratio - 1) < 0.2, ratio, 1)
-    assert_exact(net, nudged * (1 + rng.choice([0, 2e-16, -2e-16, 1e-9, -1e-9, 3e-6, -3e-6, 2e-4, -2e-4], shape)), n_steps)
+    assert_exact(
+        net, nudged * (1 + rng.choice([0, 2e-16, -2e-16, 1e-9, -1e-9, 3e-6, -3e-6, 2e-4, -2e-4], shape)), n_steps
+    )
 
 
 @pytest.mark.parametrize("n_steps", [3, 40, 250])

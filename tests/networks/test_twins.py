@@ -57,6 +57,22 @@ def test_outputs(output, image, n_steps, data):
     assert_same_everywhere(lambda n_threads: getattr(net, output)(image, n_steps, n_threads=n_threads))
 
 
+@pytest.mark.parametrize("output", OUTPUTS)
+@given(image=grey_pictures(st.tuples(st.integers(64, 90), st.integers(2, 70))), data=st.data())
+def test_a_column_major_picture_runs_turned(output, image, data):
+    call = getattr(data.draw(networks(image.shape)), output)
+    assert_identical(call(np.asfortranarray(image), 6), call(image, 6))
+
+
+def test_errors_speak_of_a_column_major_picture_as_it_came():
+    image = np.zeros((70, 5), order="F")
+    image[9, 2] = np.nan
+    with pytest.raises(ValueError, match=r"index \(9, 2\)"):
+        pf.SCM().pulses(image, 1)
+    with pytest.raises(MemoryError, match=r"\(70, 50000\)"):
+        pf.SCM().pulses(np.zeros((70, 50000), np.uint8, order="F"), 2**31 - 1)
+
+
 @given(image=stimuli(), first=st.integers(0, 7), then=st.integers(1, 9), data=st.data())
 def test_state_resumes(image, first, then, data):
     net = data.draw(networks(image.shape))
