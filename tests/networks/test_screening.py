@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import assert_same_everywhere, grey_pictures, seeds
+from support import assert_identical, assert_same_everywhere, grey_pictures, seeds
 
 import pcnn_fast as pf
 
@@ -44,6 +44,16 @@ def test_enough_pixels_to_reach_the_bounds_on_rounding(net, seed, darkness, dtyp
     assert_exact(net, (image if dtype in "df" else image * np.iinfo(dtype).max).astype(dtype), 25)
 
 
+@pytest.mark.parametrize(("beta", "v_theta"), [(0, 1), (1.4, 2.7), (-3, 2), (-3, -0.2)])
+@pytest.mark.parametrize("alpha", [0.7, 3, 30])
+def test_millions_of_decisions(alpha, beta, v_theta):
+    """`State` is never screened, and is quicker to compare with than the twin."""
+    net, image = pf.SPCNN(alpha, beta, alpha, v_theta), np.random.default_rng(0).random((600, 600)) ** 0.3
+    state = net.start(image)
+    state.step(30)
+    assert_identical(net.firing_counts(image, 30), state.firing_counts)
+
+
 @pytest.mark.parametrize("alpha", [0.3, 1.2])
 @pytest.mark.parametrize("output", ["pulses", "firing_counts", "first_firing"])
 def test_more_steps_than_the_history_holds(alpha, output):
@@ -51,11 +61,11 @@ def test_more_steps_than_the_history_holds(alpha, output):
 
 
 def test_a_tie_that_the_history_is_too_short_to_decide():
-    # U settles at 8 S. Theta would settle at 0.5 if the neuron fired at every step.
-    net = pf.SPCNN(np.log(8 / 7), 0, np.log(8 / 7), 1 / 16, theta0=0)
-    image = np.zeros((60, 64))
-    image[30, 5:13] = (1 + np.arange(8) * 2.0**-52) / 16
-    assert_exact(net, image, 600)
+    # Where S equals v_theta, U and theta settle on the same number, and the last bit depends on how they got there.
+    net = pf.SPCNN(0.4, 0, 0.4, 0.15, theta0=0)
+    image = np.zeros((400, 256))
+    image[200, :4] = 0.15 + np.arange(4) * np.spacing(0.15)
+    assert_exact(net, image, 300, "firing_counts")
 
 
 @given(networks, seeds, st.sampled_from([(9, 1), (1, 9), (12, 33), (5, 545)]), st.sampled_from([2, 5, 30, 255]))
