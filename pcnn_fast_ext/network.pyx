@@ -27,7 +27,7 @@ cdef inline Output shifted(Output out, Py_ssize_t n_bytes) noexcept nogil:
     return out
 
 
-def run_network(circuit, image, variables, pulses, Py_ssize_t n_steps, output, window, bint keep_state, int n_threads):
+def run_network(circuit, image, variables, pulses, Py_ssize_t n_steps, output, window, int n_threads):
     cdef Run run
     memset(&run, 0, sizeof(run))
     dtype = variables[0].dtype
@@ -41,11 +41,10 @@ def run_network(circuit, image, variables, pulses, Py_ssize_t n_steps, output, w
     run.layout = lay_out(shape[1], dtype.itemsize, len(fields))
     for index, field in enumerate(fields):
         run.fields[index] = read_plane(field)
-    if pulses is not None:
-        run.pulses = read_plane(pulses)
 
     state = None
-    if keep_state:
+    if pulses is not None:
+        run.pulses = read_plane(pulses)
         state = tuple(np.empty(shape, dtype) for _ in variables), np.empty((2, *shape), bool)
         for index, field in enumerate(state[0], 1):
             run.new_fields[index] = address_of(field)

@@ -3,6 +3,7 @@
 
 cdef enum:
     HISTORY_STEPS = 256  # the latest steps, which a row of the ring keeps
+    REPLAYED_STEPS = HISTORY_STEPS - 2  # a neighbour can be a step ahead
 
 cdef int64_t HOPELESS = 2**62  # work that is beyond any allowance
 
@@ -90,8 +91,3 @@ cdef inline Neuron first_state(const Run* run, Py_ssize_t y, Py_ssize_t x) noexc
     cdef double u = value_at(&run.fields[STIMULUS], y, x) if starts_charged(run) else 0
     cdef double theta = value_at(&run.fields[THETA], y, x)
     return Neuron(Interval(u, u), Interval(theta, theta), False, False)
-
-
-cdef inline bint starts_charged(const Run* run) noexcept nogil:
-    """Whether U starts at S, rather than at 0."""
-    return run.fields[THETA + 1].pixels == SAME_AS_STIMULUS

@@ -18,7 +18,7 @@ cdef bint floats_suffice(const Run* run) noexcept nogil:
     cdef double theta0 = value_at(&fields[THETA], 0, 0), full_gain = 1 + 6 * net.c.beta
     cdef double dimmest = DIMMEST if fields[STIMULUS].pixels == FLOAT64 else 2.0**-16
     return (
-        n_steps < HISTORY_STEPS and fields[STIMULUS].pixels != FLOAT32
+        n_steps <= REPLAYED_STEPS and fields[STIMULUS].pixels != FLOAT32
         and full_gain >= 0.5 and (theta0 == 0 or theta0 >= SMALLEST_CONSTANT)
         and min(net.c.f_decay, net.c.theta_decay, net.c.v_theta) >= SMALLEST_CONSTANT
         and max(full_gain, 1) * (n_steps + 1) * pow(max(net.c.f_decay, 1), n_steps) < LARGEST_STATE

@@ -1,68 +1,8 @@
-# Screening in 16-bit words, for a stimulus from 0 to 1 and a neuron that forgets.
-#
-# The fields are S, theta and the gain U / S. Whatever makes U is rounded up, and whatever makes theta is rounded down.
-# So U <= theta is sure not to fire, and U above theta by more than all those roundings is sure to. An error decays as
-# its variable does, so each adds up to a geometric series.
-#
-# Where values can go negative they are offset: theta and U by `zero`, and the gain by `gain_zero`. A fourth field then
-# holds what turns the offset gain times S into the offset U.
+# Screening in 16-bit words. The fields are S, theta and the gain U / S, and then the correction if they are offset.
 
 cdef enum:
     GAIN = THETA + 1
     CORRECTION = THETA + 2
-    WORD = 1 << 16
-    WHITE = 255 << 8
-    FULL_SCALE = 65000  # leaves room for the roundings
-    SMALLEST_UNIT = 2500  # below this, or above the next, close calls are too many
-    WIDEST_GAP = 24
-
-
-cdef bint plan_words(const Run* run, Words* w) noexcept nogil:
-    """Scale the network's constants, or return False if 16 bits will not do."""
-    cdef Constants c = run.net.c
-    cdef double f = c.f_decay, g = c.theta_decay, theta = value_at(&run.fields[THETA], 0, 0), gain = starts_charged(run)
-    cdef double least_feed = min(1 + 6 * c.beta, 1), v_sum = c.v_theta / (1 - g)
-    if not (max(f, g) < 1 - 1.0 / WIDEST_GAP and theta >= 0):
-        return False
-    w.gains = Interval(min(least_feed, 0) / (1 - f), max(1 + 6 * c.beta, 1) / (1 - f))
-    w.thetas = Interval(min(v_sum, 0), max(theta, c.v_theta + g * min(w.gains.high, v_sum)))
-    w.is_offset = c.v_theta < 0 or w.gains.high > 8 * least_feed
-
-    cdef double lowest = min(w.gains.low, w.thetas.low), unit = FULL_SCALE / (max(w.gains.high, w.thetas.high) - lowest)
-    cdef double share = trunc(unit * c.beta / 2)  # of half a neighbour
-    if share:
-        unit = share / (c.beta / 2)  # so that it needs no rounding
-    if not unit >= SMALLEST_UNIT:
-        return False
-    cdef double theta_unit = unit * WHITE / WORD, share_error = 12 * abs(unit * c.beta / 2 - share)
-    cdef double gain_zero = ceil(-w.gains.low * unit), zero = ceil(-lowest * unit) + WIDEST_GAP * w.is_offset
-    cdef double feed = unit + gain_zero * (1 - f) + share_error + 1.01, v_theta = c.v_theta * theta_unit
-    # The product of the gain and S is cut short. The correction makes up for that, or else a lift of S.
-    cdef int drift = run.fields[STIMULUS].pixels == FLOAT32  # the most that the run's own roundings add up to
-    cdef double lift = 1 + (0 if w.is_offset else ceil((1 + drift) * WORD / (least_feed * unit)))
-    cdef double error = (
-        drift + (6 + drift if w.is_offset else (lift + 1) * w.gains.high * unit / WORD)
-        + (fraction(-f * WORD) + fraction(-feed) + 2 * share_error + 1.01) / (1 - f)
-        + (fraction(g * WORD) + fraction(v_theta) + fraction(zero * (1 - g)) + 1) / (1 - g)
-    )
-    if error > WIDEST_GAP or WHITE + lift >= WORD:
-        return False
-
-    # White ties with the default theta at the first step, so that step is taken here if nothing can fire.
-    w.first_step = gain == 0 and theta >= 1
-    if w.first_step:
-        gain, theta = 1, g * theta
-    w.gain, w.theta = <int>(gain * unit + gain_zero + 1.01), <int>(theta * theta_unit + zero)
-    w.f_decay, w.share, w.feed = <int>ceil(f * WORD), <int>share, <int>ceil(feed)
-    w.theta_decay, w.v_theta, w.theta_feed = <int>(g * WORD), <int>floor(v_theta), <int>(zero * (1 - g))
-    w.correction, w.gain_zero = <int>zero + 3 + drift, <int>gain_zero
-    w.lift, w.close_gap = <int>lift, <int>(error + 0.01)
-    w.memory = min(1 + <int>(-13 / log(max(f, g, 1e-9))), HISTORY_STEPS - 2)
-    return True
-
-
-cdef inline double fraction(double x) noexcept nogil:
-    return x - floor(x)
 
 
 cdef bint load_words(const Run* run, Py_ssize_t y, uint8_t* row) noexcept nogil:
@@ -104,13 +44,13 @@ cdef inline bint read_words(
             level = (<const uint16_t*>source)[x * (stride // 2)]
             s[x] = level - (level >> 8) + lift if level else 0
     elif plane.pixels == FLOAT32:
-        return scale_to_words(<const float*>source, stride // 4, width, lift, s)
+        return read_reals(<const float*>source, stride // 4, width, lift, s)
     else:
-        return scale_to_words(<const double*>source, stride // 8, width, lift, s)
+        return read_reals(<const double*>source, stride // 8, width, lift, s)
     return True
 
 
-cdef inline bint scale_to_words(
+cdef inline bint read_reals(
     const real* source, Py_ssize_t stride, Py_ssize_t width, uint16_t lift, uint16_t* s
 ) noexcept nogil:
     cdef Py_ssize_t x
@@ -186,7 +126,7 @@ cdef inline bint settle_word(
     cdef Neuron neuron
     cdef Py_ssize_t first, attempt
     for attempt in range(2):
-        first = max(step + 1 - (HISTORY_STEPS - 2 if attempt else w.memory), 0)
+        first = max(step + 1 - (REPLAYED_STEPS if attempt else w.memory), 0)
         neuron = replay(run, rows, y, x, unknown if first else first_state(run, y, x), first, step, work)
         if neuron.may_fire == neuron.must_fire:
             break

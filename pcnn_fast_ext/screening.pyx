@@ -5,11 +5,7 @@
 
 
 cdef bint may_screen(const Run* run) noexcept nogil:
-    """A run without pulses to start from has one theta for all, and U equal to 0 or S."""
-    return (
-        run.net.model == SPCNN and run.net.standard and not run.net.inclusive
-        and run.pulses.start == NULL and run.new_pulses == NULL
-    )
+    return run.net.model == SPCNN and run.net.standard and not run.net.inclusive and not resumes(run)
 
 
 cdef Run screened(const Run* run, Screen screen, const Output* out) noexcept nogil:

@@ -1,43 +1,5 @@
 # One step of one tile of neurons.
 
-ctypedef struct Network:
-    Model model
-    bint standard, inclusive, reflect, feeds_separately, beta_varies
-    Constants c
-    Linking linking, feeding
-    Py_ssize_t radius_y, radius_x
-
-ctypedef struct Interval:
-    double low, high
-
-ctypedef struct Words:
-    uint16_t gain, theta  # at the start
-    uint16_t f_decay, share, feed, theta_decay, v_theta, theta_feed, correction, gain_zero, lift
-    bint is_offset
-    int close_gap, first_step, memory
-    Interval gains, thetas
-
-ctypedef struct History:
-    char* start
-    Py_ssize_t step_stride, row_stride
-
-cdef enum Screen:
-    UNSCREENED
-    WORDS
-    FLOATS
-
-ctypedef struct Run:
-    Network net
-    Layout layout
-    Py_ssize_t height, n_steps
-    Plane[MAX_FIELDS] fields
-    Plane pulses                  # before the first step; none fire if it starts at NULL
-    char* new_fields[MAX_FIELDS]  # contiguous arrays for the state after the last step, or NULL
-    uint8_t* new_pulses           # of the last step, and then of the one before
-    Screen screen                 # see screening.pyx
-    Words words
-    History history
-
 ctypedef struct Tile:
     Py_ssize_t step                      # counted from 0
     Py_ssize_t top, bottom, left, right  # whole blocks across

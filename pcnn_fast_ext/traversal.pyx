@@ -50,7 +50,7 @@ cdef bint load_row(const Run* run, Py_ssize_t y, uint8_t* row) noexcept nogil:
     memset(row, 0, field_at(layout, 0))
     if run.screen != UNSCREENED:
         return load_words(run, y, row) if run.screen == WORDS else load_floats(run, y, row)
-    if run.pulses.start != NULL:
+    if resumes(run):
         source = run.pulses.start + y * run.pulses.row_stride
         for x in range(width):
             pulses[x] = -(source[x * stride] != 0)
@@ -80,7 +80,7 @@ cdef void run_band(
     """Take rows top..bottom-1 through every step, in the narrowest numbers that will do."""
     cdef Run other = run[0]
     if may_screen(run):
-        if plan_words(run, &other.words):
+        if scale_to_words(run, &other.words):
             other = screened(&other, WORDS, &out)
             top = sweep(&other, top, bottom, out, scratch, watch, thread)
         if top < bottom and floats_suffice(run):
@@ -139,7 +139,7 @@ cdef Py_ssize_t sweep(
                     return bottom
 
         y += height
-        while run.new_pulses != NULL and saved < min(y - lag, bottom):
+        while resumes(run) and saved < min(y - lag, bottom):
             save_row(run, saved, rows[saved])
             saved += 1
     return bottom
@@ -159,7 +159,7 @@ cdef inline Py_ssize_t advance_tile(
         update_any_tile(&run.net, &run.layout, rows, &tile, splat_f32(0))
 
     cdef Tile own = Tile(tile.step, max(tile.top, top), min(tile.bottom, bottom), tile.left, tile.right)
-    if run.history.start == NULL:
+    if run.history.start == NULL:  # or else the history is the output
         record(out, &run.layout, rows, own, tile.step == run.n_steps - 1)
 
     if run.net.reflect:

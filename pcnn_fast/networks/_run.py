@@ -84,7 +84,7 @@ def run(
         n_bytes += image.size * {"pulses": n_steps, "last_pulses": 1}.get(output, 4)
     check_memory(job, n_bytes)
 
-    result = kernels().run_network(circuit, image, variables, pulses, n_steps, output, window, keep_state, threads)
+    result = kernels().run_network(circuit, image, variables, pulses, n_steps, output, window, threads)
     if result is None:
         refuse_not_finite("image", stimulus)
     return (result[0].swapaxes(-1, -2), None) if turned and result[0].ndim > 1 else result

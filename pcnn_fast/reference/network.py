@@ -18,10 +18,9 @@ def run_network(
     n_steps: int,
     output: Output | None,
     window: Window,
-    keep_state: bool,
     n_threads: int,
 ) -> tuple[NDArray[Any] | None, tuple[Variables, Pulses] | None] | None:
-    """Take `n_steps` steps. Return the output and, if kept, the state; or None if the image is not finite."""
+    """Take `n_steps` steps. Return the output and, given pulses, the state; or None if the image is not finite."""
     s = image / np.iinfo(image.dtype).max if image.dtype.kind == "u" else image
     if not np.isfinite(s).all():
         return None
@@ -51,4 +50,4 @@ def run_network(
             result[y & (result == 0)] = step + 1
     if output == "last_pulses":
         result = y
-    return result if output else None, (variables, np.stack([y, before])) if keep_state else None
+    return result if output else None, (variables, np.stack([y, before])) if pulses is not None else None
