@@ -71,7 +71,7 @@ def run_network(circuit, image, variables, pulses, Py_ssize_t n_steps, output, w
 
     cdef Py_ssize_t band_height = ceil_divide(run.height, n_threads)
     cdef int band, n_bands = ceil_divide(run.height, band_height)
-    cdef Scratch scratch = Scratch(band_bytes(&run, band_height), n_bands)
+    cdef Scratch scratch = Scratch(band_bytes(&run, &out, band_height), n_bands)
     cdef Watch watch = Watch(RUNNING, 0)
     cdef int turn
     for turn in prange(n_bands, nogil=True, num_threads=n_bands, schedule="static", use_threads_if=n_bands > 1):

@@ -65,7 +65,8 @@ cdef class Scorer:
         cdef Scratch masks = Scratch(masks_bytes(packing, n_masks + EDGE_MASKS), n_threads)
         cdef Scratch fires = Scratch(n_masks * LEVELS, n_threads)
         cdef Scratch assessments = Scratch(n_masks * sizeof(Assessment), n_threads)
-        cdef Scratch rings = Scratch(band_bytes(&run, run.height), n_threads)
+        cdef Output out = packed_output(packing, NULL)
+        cdef Scratch rings = Scratch(band_bytes(&run, &out, run.height), n_threads)
         cdef Scratch workspaces = Scratch(n_threads * sizeof(Workspace))
         cdef Workspace* work = <Workspace*>workspaces.start
         cdef uint8_t* first
@@ -97,10 +98,11 @@ cdef void make_masks(
         for k in range(job.n_masks):
             mask_of_levels(job.seen, work.fires + k * LEVELS, work.masks + k * packing.stride)
     else:
-        run_band(
-            &run, 0, run.height, Output(PACKED_PULSES, <char*>work.masks, packing.stride, packing.pitch, 0, 0, 0, 0),
-            work.ring, watch, thread,
-        )
+        run_band(&run, 0, run.height, packed_output(packing, work.masks), work.ring, watch, thread)
+
+
+cdef inline Output packed_output(const Packing* packing, uint8_t* masks) noexcept nogil:
+    return Output(PACKED_PULSES, <char*>masks, packing.stride, packing.pitch, 0, 0, 0, 0)
 
 
 cdef void choose_mask(const Job* job, const Workspace* work, double* score, int64_t* step) noexcept nogil:

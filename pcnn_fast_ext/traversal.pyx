@@ -12,10 +12,9 @@ cdef inline Py_ssize_t ring_rows(const Run* run) noexcept nogil:
     return min(run.height, (run.n_steps + 1) * run.net.radius_y + tile_height(&run.layout))
 
 
-cdef Py_ssize_t band_bytes(const Run* run, Py_ssize_t band_height) noexcept nogil:
-    """Scratch for a band, whichever way it is run."""
-    cdef Output out = Output(NOTHING, NULL, 0, 0, 0, 0, 0, 0)
-    cdef Run other = screened(run, FLOATS, &out)
+cdef Py_ssize_t band_bytes(const Run* run, const Output* out, Py_ssize_t band_height) noexcept nogil:
+    """Scratch for a band, whichever way it is run. Words take less than floats."""
+    cdef Run other = screened(run, FLOATS, out) if may_screen(run) else run[0]
     return max(ring_bytes(run, band_height), ring_bytes(&other, band_height))
 
 

@@ -60,8 +60,8 @@ def run(
     """Return the output and the new state: the variables, and the pulses of the last step and of the one before.
 
     `variables` are theta and then the model's others, in the working dtype, each 0-D or of the image's shape.
-    Without `pulses` to resume from they are all 0-D, and the state is None.
-    A time signature counts only the pulses in `window`.
+    Without `pulses` to resume from they are all 0-D, and the state is None. A time signature counts only the pulses in
+    `window`. A column-major image runs turned, and so has a column-major output.
     """
     check_shapes(circuit, stimulus.shape)
     keep_state = pulses is not None
