@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import dask.array as da
 import numpy as np
@@ -26,6 +27,7 @@ Row = tuple[str, str, list[float]]  # the call, its size, and its times on two t
 NET = pf.SPCNN(1.1, 1.4, 1.2, 2.7)
 AGENTS = np.random.default_rng(0).normal(2, 2, (4, 4))
 FOUND = pf.Segmenter(pf.Preprocess("regions", (5, 250), "uint8", 24), NET, 3, True)
+SHORT_SEARCH: dict[str, Any] = {"n_agents": 4, "max_iter": 2}
 SWARMS = (5, 2), (30, 30), (300, 30), (3000, 100)
 LONGEST_TWIN = 1.0  # seconds of ours, beyond which the numpy back end would take minutes
 
@@ -69,7 +71,7 @@ def methods(side: int) -> Calls:
     yield "fitness, float64", partial(pf.fitness, levels / 255, mask)
     for objective in "paper", "regions":
         yield f"score_parameters, {objective}", partial(pf.score_parameters, levels, AGENTS, objective=objective)
-    yield "segment, RGB", partial(pf.segment, colour, n_agents=4, max_iter=2)
+    yield "segment, RGB", partial(pf.segment, colour, **SHORT_SEARCH)
     yield "Segmenter.apply", partial(FOUND.apply, levels)
     yield "Segmenter.apply, RGB", partial(FOUND.apply, colour)
     for method in "guided", "paper":
@@ -77,7 +79,7 @@ def methods(side: int) -> Calls:
     for name in pf.saliency.__all__:
         yield name, partial(getattr(pf.saliency, name), colour)
     for name in pf.baselines.__all__:
-        yield name, partial(getattr(pf.baselines, name), levels)
+        yield name, partial(getattr(pf.baselines, name), levels, **(SHORT_SEARCH if name == "pso_pcnn" else {}))
     for name in "uniformity", "region_contrast", "ssim", "comprehensive":
         yield name, partial(getattr(pf.metrics, name), levels, mask)
     labels = np.int32(levels // 64)
