@@ -124,6 +124,7 @@ def time_commands(sides: Sequence[int], only: str) -> Iterator[Row]:
                 if only in name:
                     variants = [(pf.backends()[0], 2), *((backend, 1) for backend in pf.backends()[:-1])]
                     calls = [fresh(command(f"{name} in.png -o out.png", *v), Path(folder, "out.png")) for v in variants]
+                    calls[0]()  # the first run also pays for memory that the system has yet to map
                     yield f"pcnn-fast {name}", f"{side}²", best_times(*calls, seconds=1.5)
 
 

@@ -15,7 +15,6 @@ ACTIVATION_REACH, CONCENTRATION_REACH = 0.15, 0.06  # shares of the grid's mean 
 GABOR_SIGMA, GABOR_WAVELENGTH = 2.0, 5.0
 DARK = 0.1  # hue means little below this brightness
 BLUR = 0.7
-NODES_AT_ONCE = 64  # so that their differences stay in the cache
 
 
 def gbvs(image: ArrayLike) -> Map:
@@ -76,11 +75,8 @@ def activate(feature: NDArray[Any], near: NDArray[Any]) -> NDArray[Any]:
 
     The weights are symmetric, so the chain is reversible, and rests at each node in proportion to its total weight.
     """
-    weights = np.empty_like(feature)
-    for first in range(0, len(feature), NODES_AT_ONCE):
-        some = slice(first, first + NODES_AT_ONCE)
-        differences = np.subtract.outer(feature[some], feature)
-        np.einsum("ij,ij->i", np.abs(differences, out=differences), near[some], out=weights[some])
+    differences = np.subtract.outer(feature, feature)
+    weights = np.einsum("ij,ij->i", np.abs(differences, out=differences), near)
     return weights / weights.sum()
 
 
