@@ -103,9 +103,10 @@ def time_calls(calls: Calls, size: str, only: str) -> Iterator[Row]:
     for name, call in calls:
         if only in name:
             call()
-            backends = pf.backends()[: -1 if best_times(call, seconds=1e-9)[0] > LONGEST_TWIN else None]
+            (once,) = best_times(call, seconds=1e-9)
+            backends = pf.backends()[: -1 if once > LONGEST_TWIN else None]
             variants = [on_backend(backend, call) for backend in (backends[0], *backends)]
-            yield name, size, best_times(*variants, seconds=0.1, threads=[2])
+            yield name, size, best_times(*variants, seconds=max(0.1, min(2.5 * once, 4)), threads=[2])
 
 
 def time_commands(sides: Sequence[int], only: str) -> Iterator[Row]:
