@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 from skimage.filters import threshold_otsu
 
 import pcnn_fast as pf
@@ -60,6 +61,18 @@ def report(rows: list[dict[str, Any]]) -> str:
     )
 
 
+def plot(name: str, rows: list[dict[str, Any]], sizes: ArrayLike, work: ArrayLike, **labels: Any) -> None:
+    """Each one's time for a unit of work, against the size."""
+    figure = Figure((7, 3.8), layout="constrained")
+    axes = figure.subplots()
+    for who in list(rows[0])[2:]:
+        axes.loglog(sizes, np.divide([1e9 * row[who] for row in rows], work), "o-", label=who)
+    axes.set(**labels)
+    figure.legend(loc="outside right center", frameon=False)
+    RESULTS.mkdir(exist_ok=True)
+    figure.savefig(RESULTS / f"{name}.png")
+
+
 def spcnn() -> str:
     """SPCNN firing counts, float64"""
     sizes = [(32, 32, 110), (64, 64, 110), (128, 128, 110), (321, 481, 110), (1024, 1024, 20), (2048, 2048, 20)]
@@ -69,16 +82,16 @@ def spcnn() -> str:
         others = {"tuned numpy": rivals.tuned_counts, "Numba": numba_rivals.counts}
         calls: dict[str, Call] = {name: partial(other, SPCNN, s, n_steps) for name, other in others.items()}
         rows.append(compare(f"{height}×{width}, {n_steps} steps", partial(SPCNN.firing_counts, s, n_steps), calls))
-
-    figure = Figure((7, 3.8), layout="constrained")
-    axes = figure.subplots()
-    for who in list(rows[0])[2:]:
-        costs = [row[who] / np.prod(size) * 1e9 for row, size in zip(rows, sizes, strict=True)]
-        axes.loglog([height * width for height, width, _ in sizes], costs, "o-", label=who)
-    axes.set(xlabel="pixels", ylabel="ns per pixel per step", title="SPCNN firing counts, float64")
-    figure.legend(loc="outside right center", frameon=False)
-    RESULTS.mkdir(exist_ok=True)
-    figure.savefig(RESULTS / "speed.png")
+    pixels = [height * width for height, width, _ in sizes]
+    plot(
+        "speed",
+        rows,
+        pixels,
+        np.prod(sizes, axis=1),
+        xlabel="pixels",
+        ylabel="ns per pixel per step",
+        title=spcnn.__doc__,
+    )
     return report(rows)
 
 
@@ -151,11 +164,14 @@ def noise() -> str:
 def force() -> str:
     """The force between N agents in D dimensions, with a weight for each pair"""
     rng, rows = np.random.default_rng(0), []
-    for n, n_dimensions in (30, 30), (50, 4), (256, 30), (1024, 64), (2048, 256):
+    sizes = (50, 4), (30, 30), (256, 30), (1024, 64), (2048, 256)
+    for n, n_dimensions in sizes:
         x, masses, weights = rng.uniform(-100, 100, (n, n_dimensions)), rng.random(n), rng.random((n, n))
         others = {"cdist numpy": rivals.cdist_gravity, "Gram numpy": rivals.gram_gravity, "Numba": numba_rivals.gravity}
         calls: dict[str, Call] = {name: partial(other, x, masses, weights) for name, other in others.items()}
         rows.append(compare(f"({n}, {n_dimensions})", partial(pf.gravity, x, masses, weights=weights), calls, 1e-9))
+    work = [n * n * n_dimensions for n, n_dimensions in sizes]
+    plot("force", rows, work, work, xlabel="pairs × dimensions", ylabel="ns per pair per dimension")
     return report(rows)
 
 
