@@ -99,7 +99,7 @@ cdef Py_ssize_t sweep(
     cdef Py_ssize_t first = max(top - lag - radius, 0), last = min(bottom + lag + radius, run.height)
     cdef Py_ssize_t loaded = first, saved = top, y = max(top - lag, 0), x, step, begin, end, entry, halo
     cdef uint8_t** rows = place_rows(run, first, last, scratch)
-    cdef Py_ssize_t done, row_work = width * min(run.n_steps, 2**20)
+    cdef Py_ssize_t done, replays, row_work = width * min(run.n_steps, 2**20)
     cdef Py_ssize_t allowance = 2**16 + (bottom - top) * row_work // 16
     cdef Tile tile
 
@@ -131,10 +131,11 @@ cdef Py_ssize_t sweep(
                 )
                 if tile.right <= 0:
                     break
-                allowance -= advance_tile(run, &out, rows, tile, top, bottom)
+                replays = advance_tile(run, &out, rows, tile, top, bottom)
+                allowance -= replays
                 if allowance < 0:
                     return done
-                if should_stop(watch, thread, TILE_PIXELS * radius * run.net.radius_x):
+                if should_stop(watch, thread, TILE_PIXELS * radius * run.net.radius_x + replays):
                     return bottom
 
         y += height
