@@ -68,7 +68,7 @@ def test_a_tie_that_the_history_is_too_short_to_decide():
     assert_exact(net, image, 300, "firing_counts")
 
 
-@given(networks, seeds, st.sampled_from([(9, 1), (1, 9), (12, 33), (5, 545)]), st.sampled_from([2, 5, 30, 255]))
+@given(networks, seeds, st.sampled_from([(9, 1), (1, 9), (12, 33), (5, 545)]), st.sampled_from([2, 5, 30, 254, 255]))
 def test_pixels_a_hair_from_firing(net, seed, shape, n_steps):
     rng = np.random.default_rng(seed)
     image = rng.uniform(0.01, 1, shape)
@@ -100,11 +100,12 @@ def test_drift_over_many_steps(n_steps):
 
 
 @pytest.mark.parametrize("output", ["pulses", "firing_counts", "first_firing", "time_signature"])
-@pytest.mark.parametrize("stray", [-0.5, 1e-60, 1e60, -0.0, 0.5, 1.5])
-def test_giving_up_halfway(photo, output, stray):
+@pytest.mark.parametrize("stray", [-0.5, 1e-60, 1e60, -0.0, 0.5, 1.0, 1.5])
+@pytest.mark.parametrize("theta0", [0.5, 1])
+def test_giving_up_halfway(photo, output, stray, theta0):
     image = np.tile(photo / 255, (3, 2))
-    image[150:] = stray  # 0.5 is an exact tie at step 1, too often to replay
-    assert_exact(pf.SPCNN(1.1, 1.4, 1.2, 2.7, theta0=0.5), image, 6, output)
+    image[150:] = stray  # theta0 is an exact tie at step 1, too often to replay
+    assert_exact(pf.SPCNN(1.1, 1.4, 1.2, 2.7, theta0=theta0), image, 6, output)
 
 
 @pytest.mark.parametrize("rule", ["chen", "yin"])
