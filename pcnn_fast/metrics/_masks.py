@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pcnn_fast._histograms import LEVELS, class_histograms, class_means
 from pcnn_fast._levels import Range, as_mask, grey_levels
-from pcnn_fast.metrics._histograms import LEVELS, class_histograms, class_means
 
 _SSIM_SIGMA = 1.5
 _SSIM_RADIUS = 5  # scikit-image cuts its Gaussian at 3.5 sigma

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pcnn_fast._checks import check_callable, check_integer
+from pcnn_fast._histograms import class_histograms, class_means
 from pcnn_fast._levels import Range, as_picture
-from pcnn_fast.metrics._histograms import class_histograms, class_means
 from pcnn_fast.networks import SPCNN
 from pcnn_fast.optimize._minimize import search
 from pcnn_fast.optimize._swarm import Method, Seed, Swarm, check_bounds
