@@ -3,9 +3,11 @@
 
 cdef enum:
     GROUP = 32
-    PAIR = 2        # vectors of agents whose distances are in registers at once
-    ATTRACTORS = 4  # and to how many attractors
-    QUAD = 4        # vectors of agents whose accelerations are
+    SLAB = 32  # dimensions; so many of two groups stay in the L1 cache
+    PAIR = 2   # these three count the vectors of agents whose sums are in registers at once
+    QUAD = 4
+    OCTET = 8
+    LOOK_AHEAD = 4 * GROUP  # four dimensions take about as long as a load from memory
 
 cdef double SOFTENING = 2.0**-52
 cdef double LARGEST_POSITION = 1e150  # squares stay finite
@@ -30,14 +32,20 @@ cdef inline Py_ssize_t grouped_index(Py_ssize_t agent, Py_ssize_t n_dimensions) 
     return agent // GROUP * GROUP * n_dimensions + agent % GROUP
 
 
-cdef bint group_agents(
+cdef bint all_within(const double* values, Py_ssize_t count, double limit) noexcept nogil:
+    cdef Py_ssize_t k, n_within = 0
+    for k in range(count):
+        n_within += abs(values[k]) <= limit
+    return n_within == count
+
+
+cdef void group_agents(
     const double* positions, const int64_t* chosen, Py_ssize_t count, Py_ssize_t n_dimensions, double* groups
 ) noexcept nogil:
-    """Copy the chosen rows, or the first rows if that is NULL. Return whether they are in range."""
+    """Copy the chosen rows, or the first rows if that is NULL."""
     cdef Py_ssize_t k, d
     cdef const double* source
     cdef double* target
-    cdef int in_range = True
     if count % GROUP:
         memset(groups + count // GROUP * GROUP * n_dimensions, 0, GROUP * n_dimensions * sizeof(double))
     for k in range(count):
@@ -45,34 +53,73 @@ cdef bint group_agents(
         target = groups + grouped_index(k, n_dimensions)
         for d in range(n_dimensions):
             target[d * GROUP] = source[d]
-            in_range &= abs(source[d]) <= LARGEST_POSITION
-    return in_range
+
+
+cdef inline Py_ssize_t padded_agents(const Field* field, Py_ssize_t i) noexcept nogil:
+    """The agents of the group at i, in whole pairs of vectors."""
+    return round_up(min(GROUP, field.n_agents - i), PAIR * F64_LANES)
+
+
+cdef inline f64v difference(f64v attractor, f64v agents, Py_ssize_t vector) noexcept nogil:
+    return subtract_on_multiplier(attractor, agents) if vector & 1 else attractor - agents
+
+
+cdef inline void prefetch_vectors(const double* first, int n_vectors) noexcept nogil:
+    cdef Py_ssize_t offset
+    for offset from 0 <= offset < n_vectors * VECTOR_BYTES by CACHE_LINE:
+        prefetch(<const char*>first + offset)
 
 
 cdef void measure_distances(const Field* field, Py_ssize_t i, Py_ssize_t j, double* distances) noexcept nogil:
     """Distances, as (attractor, agent), between the groups that start at agent i and attractor j."""
-    cdef const double* agents = field.agents + i * field.n_dimensions
-    cdef const double* attractors = field.attractors + j * field.n_dimensions
-    cdef f64v[ATTRACTORS][PAIR] squares
-    cdef f64v delta, attractor
-    cdef f64v[PAIR] x
-    cdef Py_ssize_t first, k, d, a, p
-    for first from 0 <= first < min(GROUP, field.n_agents - i) by PAIR * F64_LANES:
-        for k from 0 <= k < min(GROUP, field.n_attractors - j) by ATTRACTORS:
-            for a in range(ATTRACTORS):
-                for p in range(PAIR):
-                    squares[a][p] = splat_f64(0)
-            for d in range(field.n_dimensions):
-                for p in range(PAIR):
-                    x[p] = load_f64(agents + d * GROUP + first + p * F64_LANES)
-                for a in range(ATTRACTORS):
-                    attractor = splat_f64(attractors[d * GROUP + k + a])
-                    for p in range(PAIR):
-                        delta = subtract_on_multiplier(attractor, x[p]) if p else attractor - x[p]
-                        squares[a][p] += delta * delta
-            for a in range(ATTRACTORS):
-                for p in range(PAIR):
-                    store_f64(distances + (k + a) * GROUP + first + p * F64_LANES, sqrt_f64(squares[a][p]))
+    cdef Py_ssize_t slab, first, at = i * field.n_dimensions, n_agents = padded_agents(field, i)
+    for slab from 0 <= slab < field.n_dimensions by SLAB:
+        first = 0
+        while first + OCTET * F64_LANES <= n_agents:
+            measure_slab(field, at + first, j, slab, distances + first, OCTET)
+            first += OCTET * F64_LANES
+        if first + QUAD * F64_LANES <= n_agents:
+            measure_slab(field, at + first, j, slab, distances + first, QUAD)
+            first += QUAD * F64_LANES
+        if first < n_agents:
+            measure_slab(field, at + first, j, slab, distances + first, PAIR)
+
+
+cdef inline void measure_slab(
+    const Field* field, Py_ssize_t at, Py_ssize_t j, Py_ssize_t slab, double* distances, int n_vectors
+) noexcept nogil:
+    """Add the squares of the dimensions from `slab` on. The last slab turns the sums into distances.
+
+    Roots in a row would leave all but the divider idle, so they are taken one by one during the next attractor's sums.
+    """
+    cdef const double* agents = field.agents + at + slab * GROUP
+    cdef const double* attractors = field.attractors + j * field.n_dimensions + slab * GROUP
+    cdef Py_ssize_t k, d, p, n_rooted = 0, n_attractors = min(GROUP, field.n_attractors - j)
+    cdef Py_ssize_t size = min(SLAB, field.n_dimensions - slab) * GROUP
+    cdef Py_ssize_t roots_per_row = n_vectors if slab + SLAB >= field.n_dimensions else 0
+    cdef f64v[OCTET] squares
+    cdef f64v attractor, delta
+    for k in range(n_attractors):
+        prefetch_vectors(agents + size + k * GROUP, n_vectors)
+        for p in range(n_vectors):
+            squares[p] = load_f64(distances + k * GROUP + p * F64_LANES) if slab else splat_f64(0)
+        for d from 0 <= d < size by GROUP:
+            if n_rooted < k * roots_per_row:
+                take_root(distances, n_rooted, n_vectors)
+                n_rooted += 1
+            attractor = splat_f64(attractors[d + k])
+            for p in range(n_vectors):
+                delta = difference(attractor, load_f64(agents + d + p * F64_LANES), p)
+                squares[p] += delta * delta
+        for p in range(n_vectors):
+            store_f64(distances + k * GROUP + p * F64_LANES, squares[p])
+    for p in range(n_rooted, n_attractors * roots_per_row):
+        take_root(distances, p, n_vectors)
+
+
+cdef inline void take_root(double* squares, size_t vector, size_t vectors_per_row) noexcept nogil:
+    cdef double* square = squares + vector // vectors_per_row * GROUP + vector % vectors_per_row * F64_LANES
+    store_f64(square, sqrt_f64(load_f64(square)))
 
 
 cdef inline void find_pulls(
@@ -112,7 +159,7 @@ cdef void attract(
     `mirrored` distances are as (agent, attractor).
     """
     cdef double[GROUP * GROUP] pulls
-    cdef Py_ssize_t first = 0, n_agents = round_up(min(GROUP, field.n_agents - i), PAIR * F64_LANES)
+    cdef Py_ssize_t first = 0, n_agents = padded_agents(field, i)
     if mirrored:
         find_pulls(field, i, j, distances, True, pulls)
     else:
@@ -131,17 +178,18 @@ cdef inline void accelerate(
     cdef const double* agents = field.agents + at
     cdef double* accelerations = field.accelerations + at
     cdef f64v[QUAD] x, total
-    cdef f64v attractor, delta
+    cdef f64v attractor
     cdef Py_ssize_t k, d, p, n_attractors = min(GROUP, field.n_attractors - j), size = field.n_dimensions * GROUP
     for d from 0 <= d < size by GROUP:
+        prefetch_vectors(accelerations + d + LOOK_AHEAD, n_vectors)
+        prefetch_vectors(agents + d + LOOK_AHEAD, n_vectors)
         for p in range(n_vectors):
             x[p] = load_f64(agents + d + p * F64_LANES)
             total[p] = load_f64(accelerations + d + p * F64_LANES) if j else splat_f64(0)
         for k in range(n_attractors):
             attractor = splat_f64(attractors[d + k])
             for p in range(n_vectors):
-                delta = subtract_on_multiplier(attractor, x[p]) if p & 1 else attractor - x[p]
-                total[p] += delta * load_f64(pulls + k * GROUP + p * F64_LANES)
+                total[p] += difference(attractor, x[p], p) * load_f64(pulls + k * GROUP + p * F64_LANES)
         for p in range(n_vectors):
             store_f64(accelerations + d + p * F64_LANES, total[p])
 
@@ -189,10 +237,10 @@ cdef inline Py_ssize_t field_bytes(
     return (2 * grouped_size(n_agents, n_dimensions) + grouped_size(n_attractors, n_dimensions + 1)) * sizeof(double)
 
 
-cdef bint fill_field(
+cdef void fill_field(
     Field* field, const double* positions, const double* masses, const int64_t* chosen, double* memory
 ) noexcept nogil:
-    """Complete a field whose sizes are set. Return whether the positions are in range."""
+    """Complete a field whose sizes are set."""
     cdef Py_ssize_t k, size = grouped_size(field.n_agents, field.n_dimensions)
     cdef double* attractors = memory + 2 * size
     cdef double* attractor_masses = attractors + grouped_size(field.n_attractors, field.n_dimensions)
@@ -202,7 +250,7 @@ cdef bint fill_field(
         for k in range(field.n_attractors):
             attractor_masses[k] = masses[chosen[k]]
         field.attractors, field.masses = attractors, attractor_masses
-    return group_agents(positions, NULL, field.n_agents, field.n_dimensions, memory)
+    group_agents(positions, NULL, field.n_agents, field.n_dimensions, memory)
 
 
 def gravity(positions, masses, attractors, weights, int n_threads):
@@ -220,17 +268,17 @@ def gravity(positions, masses, attractors, weights, int n_threads):
     cdef double* result = <double*>address_of(accelerations)
     cdef const double* grouped
     cdef Watch watch = Watch(RUNNING, 0)
-    cdef Py_ssize_t i, d
-    cdef int finite
+    cdef Py_ssize_t i, d, size = field.n_agents * field.n_dimensions
+    cdef bint finite
     with nogil:
-        finite = fill_field(&field, x, m, chosen, <double*>scratch.start)
+        finite = all_within(x, size, LARGEST_POSITION) and all_within(m, field.n_agents, DBL_MAX)
         if finite:
+            fill_field(&field, x, m, chosen, <double*>scratch.start)
             apply_field(&field, &watch, n_threads)
             for i in range(field.n_agents):
                 grouped = field.accelerations + grouped_index(i, field.n_dimensions)
-                finite &= isfinite(m[i]) != 0
                 for d in range(field.n_dimensions):
                     result[i * field.n_dimensions + d] = grouped[d * GROUP]
-                    finite &= abs(grouped[d * GROUP]) < INFINITY
+            finite = all_within(result, size, DBL_MAX)
     finish(&watch)
     return accelerations if finite else None

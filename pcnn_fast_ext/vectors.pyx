@@ -70,6 +70,7 @@ cdef extern from "simd.h" nogil:
 
 cdef extern from * nogil:
     bint unlikely(bint condition)
+    void prefetch "__builtin_prefetch"(const void* address)  # any address: it never faults
     int lowest_bit "__builtin_ctzll"(uint64_t word)
     int count_bits "__builtin_popcountll"(uint64_t word)
 

@@ -6,10 +6,11 @@ from support import assert_same_everywhere, layouts, seeds
 
 import pcnn_fast as pf
 
-sizes = st.sampled_from([1, 2, 3, 7, 8, 9, 16, 17, 31, 32, 33, 64, 65, 100])
+sizes = st.sampled_from([1, 2, 3, 7, 8, 9, 16, 17, 31, 32, 33, 45, 64, 65, 100])
+dimensions = st.integers(1, 13) | st.sampled_from([31, 32, 33, 64, 70])
 
 
-@given(sizes, st.integers(1, 13), st.none() | sizes, st.booleans(), st.sampled_from([1, 1e-9, 0]), seeds, layouts)
+@given(sizes, dimensions, st.none() | sizes, st.booleans(), st.sampled_from([1, 1e-9, 0]), seeds, layouts)
 def test_equals_twin_and_definition(n, n_dimensions, k, weighted, spread, seed, layout):
     rng = np.random.default_rng(seed)
     x, masses = 100 + spread * rng.normal(size=(n, n_dimensions)), rng.random(n)
