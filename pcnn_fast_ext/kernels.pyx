@@ -40,6 +40,7 @@ include "regions.pyx"
 include "smoothing.pyx"
 include "agents.pyx"
 include "scoring.pyx"
+include "similarity.pyx"
 
 include "draws.pyx"
 include "force.pyx"

@@ -1,14 +1,18 @@
 """The first paper's measures of a two-class mask (Eq. 37-39). None needs ground truth, and higher is better."""
 
+from itertools import product
+
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pcnn_fast._backends import kernels
 from pcnn_fast._histograms import LEVELS, class_histograms, class_means
 from pcnn_fast._levels import Range, as_mask, grey_levels
 
-_SSIM_SIGMA = 1.5
-_SSIM_RADIUS = 5  # scikit-image cuts its Gaussian at 3.5 sigma
-_SSIM_BAND_ROWS = 128  # it makes over a dozen float copies of what it is given
+_SSIM_RADIUS = 5
+_SSIM_BELL = np.exp(-0.5 * (np.arange(_SSIM_RADIUS + 1) / 1.5) ** 2)  # from the centre outwards
+_SSIM_BELL /= 2 * _SSIM_BELL.sum() - 1
+_SSIM_TILE_HEIGHT, _SSIM_TILE_WIDTH = 240, 54  # in windows, so that the rows of one stay in the L1 cache
 
 
 def uniformity(image: ArrayLike, mask: ArrayLike, *, in_range: Range | None = None) -> float:
@@ -98,29 +102,19 @@ def ssim(image: ArrayLike, mask: ArrayLike, *, in_range: Range | None = None) ->
     >>> round(pf.metrics.ssim(image, image > 100), 3)
     0.435
     """
-    from skimage.metrics import structural_similarity
-
     levels = grey_levels(image, in_range)
-    drawn = np.multiply(as_mask(mask, levels.shape), 255, dtype=np.uint8)
+    drawn = as_mask(mask, levels.shape).view(np.uint8)
     overlap = 2 * _SSIM_RADIUS
     if min(levels.shape) <= overlap:
         margins = [(_SSIM_RADIUS, _SSIM_RADIUS) if side <= overlap else (0, 0) for side in levels.shape]
         levels, drawn = np.pad(levels, margins, "symmetric"), np.pad(drawn, margins, "symmetric")
 
-    n_rows = len(levels) - overlap
+    n_rows, n_columns = (side - overlap for side in levels.shape)
     total = 0.0
-    for top in range(0, n_rows, _SSIM_BAND_ROWS):
-        height = min(_SSIM_BAND_ROWS, n_rows - top)
-        band = slice(top, top + height + overlap)
-        total += height * structural_similarity(
-            levels[band],
-            drawn[band],
-            data_range=255,
-            gaussian_weights=True,
-            sigma=_SSIM_SIGMA,
-            use_sample_covariance=False,
-        )
-    return float(total / n_rows)
+    for top, left in product(range(0, n_rows, _SSIM_TILE_HEIGHT), range(0, n_columns, _SSIM_TILE_WIDTH)):
+        tile = slice(top, top + _SSIM_TILE_HEIGHT + overlap), slice(left, left + _SSIM_TILE_WIDTH + overlap)
+        total += kernels().similarity_map(levels[tile].copy(), drawn[tile].copy(), _SSIM_BELL).sum()
+    return float(total / (n_rows * n_columns))
 
 
 def comprehensive(image: ArrayLike, mask: ArrayLike, *, in_range: Range | None = None) -> float:

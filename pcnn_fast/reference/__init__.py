@@ -8,6 +8,7 @@ from pcnn_fast.reference.hybrid import fire_and_grow, hybrid_activity
 from pcnn_fast.reference.network import run_network
 from pcnn_fast.reference.noise import noise_count
 from pcnn_fast.reference.scoring import Scorer
+from pcnn_fast.reference.similarity import similarity_map
 from pcnn_fast.reference.smoothing import smooth
 from pcnn_fast.reference.swarm import move_swarm
 
@@ -21,6 +22,7 @@ __all__ = [
     "move_swarm",
     "noise_count",
     "run_network",
+    "similarity_map",
     "smooth",
     "uniforms",
 ]

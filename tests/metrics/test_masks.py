@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.lib.stride_tricks import sliding_window_view
-from support import grey_pictures, layouts, seeds
+from skimage.metrics import structural_similarity
+from support import assert_same_everywhere, grey_pictures, layouts, seeds
 
 import pcnn_fast as pf
 
@@ -48,12 +49,23 @@ def test_class_measures_count_every_strip_of_a_large_picture():
 
 
 @pytest.mark.parametrize(
-    "shape", [(1, 1), (1, 40), (40, 1), (10, 11), (11, 10), (11, 11), (30, 50), (138, 12), (139, 12), (300, 3)], ids=str
+    "shape", [(1, 1), (1, 40), (9, 1), (10, 11), (11, 10), (11, 11), (250, 64), (251, 65), (12, 130), (600, 3)], ids=str
 )
 def test_ssim_equals_its_definition(shape):
     image = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
     for mask in image > 90, image < 90, np.zeros(shape, bool):
         assert pf.metrics.ssim(image, mask) == pytest.approx(windowed_ssim(image, mask), abs=1e-10)
+
+
+@given(grey_pictures(), st.integers(0, 255), layouts)
+def test_ssim_equals_twin(image, threshold, layout):
+    assert_same_everywhere(lambda _: pf.metrics.ssim(layout(image), layout(image > threshold)))
+
+
+def test_ssim_equals_scikit_image(photo):
+    mask = photo > 100
+    expected = structural_similarity(photo, np.uint8(255) * mask, gaussian_weights=True, use_sample_covariance=False)
+    assert pf.metrics.ssim(photo, mask) == pytest.approx(expected, abs=1e-12)
 
 
 def test_comprehensive_is_the_sum(photo):
