@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import textwrap
+import tracemalloc
 
 import numpy as np
 from hypothesis import strategies as st
@@ -76,6 +77,15 @@ layouts = st.sampled_from(
         _read_only,
     ]
 )
+
+
+def with_peak_bytes(call):
+    """The call's result, and the most memory that it held."""
+    tracemalloc.start()
+    try:
+        return call(), tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
 
 
 def run_python(code, **options):

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pcnn_fast._checks import matrix
+from pcnn_fast._runs import find_runs
 
 
 def overlap_score(labels: ArrayLike, truth: ArrayLike) -> float:
@@ -28,7 +29,7 @@ def overlap_score(labels: ArrayLike, truth: ArrayLike) -> float:
     """
     from scipy.sparse import csr_array
 
-    (labels, truth), lengths = _runs(*_as_pair(labels, truth))
+    (labels, truth), lengths = find_runs(*_as_pair(labels, truth))
     found, rows = np.unique_inverse(labels)
     real, columns = np.unique_inverse(truth)
     found_sizes, real_sizes = np.bincount(rows, lengths)[found > 0], np.bincount(columns, lengths)
@@ -84,16 +85,8 @@ def object_count_rate(all_labels: Iterable[ArrayLike], all_truths: Iterable[Arra
 def _count_objects(name: str, pictures: Iterable[ArrayLike]) -> list[int]:
     if not np.iterable(pictures):
         raise TypeError(f"{name} must be an iterable of label images; got {type(pictures).__name__}")
-    values = (_runs(_as_labels(f"{name}[{i}]", one))[0] for i, one in enumerate(pictures))
+    values = (find_runs(_as_labels(f"{name}[{i}]", one))[0] for i, one in enumerate(pictures))
     return [int(np.count_nonzero(np.unique(one))) for one in values]
-
-
-def _runs(*pictures: NDArray[Any]) -> tuple[list[NDArray[Any]], NDArray[np.intp]]:
-    """Each picture's label along each run of pixels in which none changes, and the runs' lengths. Few need sorting."""
-    flat = [picture.ravel() for picture in pictures]
-    changes = np.logical_or.reduce([labels[1:] != labels[:-1] for labels in flat])
-    ends = np.append(np.flatnonzero(changes), len(changes))
-    return [labels[ends] for labels in flat], np.diff(ends, prepend=-1)
 
 
 def _as_pair(labels: ArrayLike, truth: ArrayLike) -> tuple[NDArray[Any], NDArray[Any]]:

@@ -5,10 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pcnn_fast._runs import connect_runs, find_runs
 from pcnn_fast.saliency._maps import Map, resize
 
 Labels = NDArray[np.int32]
 Mask = NDArray[np.bool_]
+
+_SHORTEST_ROW = 64  # narrower pictures have too few pixels in a run, and are taken lying down
 
 
 def fill_holes(mask: Mask) -> Mask:
@@ -33,12 +36,13 @@ def keep_labels(labels: Labels, kept: Mask) -> Labels:
 
 def largest_first(labels: Labels, max_share: float = 1.0) -> Labels:
     """Number the objects by falling area, without any that covers more than `max_share` of the picture."""
-    sizes = areas(labels)
+    (runs,), lengths = find_runs(labels)
+    sizes = np.bincount(runs, lengths)
     sizes[0] = sizes[sizes > max_share * labels.size] = 0
     numbers = np.zeros(len(sizes), np.int32)
     order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
     numbers[order] = np.arange(1, len(order) + 1)
-    return numbers.take(labels)
+    return numbers[runs].repeat(lengths).reshape(labels.shape)
 
 
 def enlarge(labels: Labels, cover: Map | Mask, shape: tuple[int, ...], reach: int = 1) -> Labels:
@@ -56,17 +60,13 @@ def enlarge(labels: Labels, cover: Map | Mask, shape: tuple[int, ...], reach: in
 
 def without_crumbs(labels: Labels) -> Labels:
     """Keep only the largest connected piece of each object."""
-    from skimage.measure import label
-
-    pieces, n_pieces = label(labels, connectivity=2, return_num=True)
-    if n_pieces == np.count_nonzero(areas(labels)[1:]):
-        return labels
-    owners = np.zeros(n_pieces + 1, np.int32)
-    owners[pieces] = labels
-    by_size = np.argsort(-areas(pieces), kind="stable")
-    _, first = np.unique(owners[by_size], return_index=True)
-    owners[np.delete(by_size, first)] = 0
-    return owners.take(pieces)
+    if labels.shape[1] < min(len(labels), _SHORTEST_ROW):
+        return without_crumbs(labels.T).T
+    (runs,), lengths = find_runs(labels, within_rows=True)
+    pieces = connect_runs(runs, lengths, labels.shape[1])
+    by_size = np.argsort(-np.bincount(pieces, lengths)[pieces], kind="stable")
+    _, largest = np.unique(runs[by_size], return_index=True)
+    return (runs * np.isin(pieces, pieces[by_size[largest]])).repeat(lengths).reshape(labels.shape)
 
 
 def _nearest(old: int, new: int) -> NDArray[Any]:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pcnn_fast._backends import kernels
+from pcnn_fast._layout import in_row_order
 from pcnn_fast.objects._labels import Mask
 from pcnn_fast.saliency._maps import Map
 
@@ -29,14 +30,14 @@ class NeighbourLinks:
         usual = 1 + sum(float(step.sum()) for step in steps) / (2 * colours[0].size)
         # The cap keeps the weights from turning subnormal, which is slow.
         down, across = (strength * np.exp(-np.minimum(step * (2 / usual), 20)) for step in steps)
-        self._down, self._across = (np.pad(np.ascontiguousarray(w), ((1, 1), (0, 0))) for w in (down, across.T))
+        self._down, self._across = (np.pad(in_row_order(w), ((1, 1), (0, 0))) for w in (down, across.T))
 
     def spread(self, signal: NDArray[Any]) -> Map:
         """What each pixel receives: a weighted mean of `signal`, by least-squares smoothing of rows and columns."""
         for strength in ROUND_STRENGTHS:
             for coupling in self._across, self._down:
                 signal = kernels().diffuse_columns(
-                    np.ascontiguousarray(signal.T, np.float32), np.ascontiguousarray(strength * coupling)
+                    in_row_order(signal.T).astype(np.float32, copy=False), strength * coupling
                 )
         return signal
 

@@ -1,10 +1,10 @@
 import copy
 import dataclasses
 import pickle
-import tracemalloc
 
 import numpy as np
 import pytest
+from support import with_peak_bytes
 
 import pcnn_fast as pf
 
@@ -60,10 +60,7 @@ def test_no_steps():
 def test_firing_counts_hold_no_state_for_the_whole_picture():
     image = np.zeros((3000, 1000), np.uint8)
     with pf.use_backend("baseline"):
-        tracemalloc.start()
-        NET.firing_counts(image, 20, n_threads=2)
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
+        _, peak = with_peak_bytes(lambda: NET.firing_counts(image, 20, n_threads=2))
     assert peak < 5 * image.size
 
 

@@ -1,11 +1,9 @@
-import tracemalloc
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from skimage import data, draw, measure
-from support import assert_identical, assert_same_everywhere, grey_pictures, layouts, run_python
+from support import assert_identical, assert_same_everywhere, grey_pictures, layouts, run_python, with_peak_bytes
 
 import pcnn_fast as pf
 
@@ -135,10 +133,7 @@ def test_finds_an_object_that_differs_only_in_texture():
 def test_large_picture_gets_sharp_outlines_in_bounded_memory():
     image, truth = discs((700, 1100, 400), shape=(1600, 2400))
     pf.segment_objects(image[::20, ::20])  # imports
-    tracemalloc.start()
-    labels = pf.segment_objects(image)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    labels, peak = with_peak_bytes(lambda: pf.segment_objects(image))
     assert_finds(labels, truth, 0.995)
     assert peak < 50 * truth.size
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from scipy import ndimage
 from skimage.filters import threshold_otsu
-from support import assert_identical, grey_pictures
+from support import assert_identical, grey_pictures, with_peak_bytes
 
 from pcnn_fast.objects._features import despeckle
 from pcnn_fast.objects._labels import fill_holes, without_crumbs
@@ -23,6 +23,14 @@ def test_shortcuts_equal_scipy(picture):
 def test_each_object_keeps_its_largest_piece():
     labels = np.array([[1, 0, 1, 1, 2, 2, 0, 2, 4]], np.int32)
     assert without_crumbs(labels).tolist() == [[0, 0, 1, 1, 2, 2, 0, 0, 4]]
+    assert_identical(without_crumbs(labels.T), without_crumbs(labels).T)
+
+
+def test_a_single_column_needs_little_memory():
+    labels = np.repeat(np.int32([0, 1, 0, 1]), 250_000)[:, None]
+    without_crumbs(labels[:9])  # imports
+    _, peak = with_peak_bytes(lambda: without_crumbs(labels))
+    assert peak < 4 * labels.nbytes
 
 
 @pytest.mark.parametrize(("k", "expected"), [(0.01, [7]), (0.5, [7]), (0.51, [7, 2]), (1, [7, 2, 9])])
