@@ -18,7 +18,7 @@ import numpy as np
 from PIL import Image
 
 import pcnn_fast as pf
-from bench.measure import Call, best_times, duration, on_backend, photograph, ratio, table
+from bench.measure import Call, best_times, duration, fresh, on_backend, photograph, ratio, table
 from pcnn_fast.compat import pcnn as compat
 
 Calls = Iterator[tuple[str, Call]]
@@ -127,11 +127,6 @@ def time_commands(sides: Sequence[int], only: str) -> Iterator[Row]:
                     calls = [fresh(command(f"{name} in.png -o out.png", *v), Path(folder, "out.png")) for v in variants]
                     calls[0]()  # the first run also pays for memory that the system has yet to map
                     yield f"pcnn-fast {name}", f"{side}²", best_times(*calls, seconds=1.5)
-
-
-def fresh(call: Call, output: Path) -> Call:
-    """An output that is up to date would be kept."""
-    return lambda: (output.unlink(missing_ok=True), call())
 
 
 def report(rows: list[Row]) -> str:

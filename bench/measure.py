@@ -81,3 +81,8 @@ def ratio(value: float) -> str:
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Markdown."""
     return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in [header, ["---"] * len(header), *rows]) + "\n"
+
+
+def fresh(call: Call, output: Path) -> Call:
+    """An output that is up to date would be kept."""
+    return lambda: (output.unlink(missing_ok=True), call())

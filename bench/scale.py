@@ -11,12 +11,13 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
+from pathlib import Path
 
 import dask.array as da
 import numpy as np
 
 import pcnn_fast as pf
-from bench.measure import Call, best_times, duration, peak_bytes, peak_resident_bytes, photograph, ratio, table
+from bench.measure import Call, best_times, duration, fresh, peak_bytes, peak_resident_bytes, photograph, ratio, table
 
 NET = pf.SPCNN(1.1, 1.4, 1.2, 2.7)
 
@@ -58,6 +59,13 @@ def interrupt_delay(call: Call) -> float:
     raise RuntimeError("the call ended before it was interrupted")
 
 
+def command_seconds(name: str) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        line = [sys.executable, "-m", "pcnn_fast", name]
+        command = partial(subprocess.run, line, cwd=folder, check=True, capture_output=True)
+        return best_times(fresh(command, Path(folder, "demo.png")), seconds=8)[0]
+
+
 def main() -> None:
     # First, and in a process of its own, so that the peak is its own.
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
@@ -75,6 +83,7 @@ def main() -> None:
         ["Dask, 32768² Zarr to Zarr, 20 steps, 2 threads", f"{duration(seconds)}, {peak:.2f} GB resident"],
         ["minimize, 10,000 agents in 30 dimensions", f"{peak_bytes(swarm) / 1e6:.0f} MB"],
         ["Starting Python and importing", f"{duration(ours)}, {ratio(ours / numpy)} numpy's"],
+        *([f"pcnn-fast {name}", duration(command_seconds(name))] for name in ("demo", "bench")),
         ["Longest wait after Ctrl-C", duration(max(map(interrupt_delay, long_calls)))],
     ]
     print(table(["", "Measured"], rows), growth(), sep="\n")
