@@ -48,9 +48,11 @@ def test_class_measures_count_every_strip_of_a_large_picture():
     assert pf.metrics.region_contrast(image, image > 127) == pytest.approx(128 / 255)
 
 
-@pytest.mark.parametrize(
-    "shape", [(1, 1), (1, 40), (9, 1), (10, 11), (11, 10), (11, 11), (250, 64), (251, 65), (12, 130), (600, 3)], ids=str
-)
+AROUND_A_WINDOW = [(1, 1), (1, 40), (9, 1), (40, 1), (10, 11), (11, 10), (11, 11), (30, 50), (138, 12), (139, 12)]
+AROUND_A_TILE = [(250, 64), (251, 65), (12, 130), (300, 3), (600, 3)]
+
+
+@pytest.mark.parametrize("shape", AROUND_A_WINDOW + AROUND_A_TILE, ids=str)
 def test_ssim_equals_its_definition(shape):
     image = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
     for mask in image > 90, image < 90, np.zeros(shape, bool):
